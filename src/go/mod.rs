@@ -1,0 +1,11 @@
+//! Go: boards, rules, records, playouts and counting.
+//!
+//! The layers, from the bottom: [`Grid`] numbers the points; `Position` holds stones and chains and
+//! nothing else, so that replay pays for nothing more; `Board` adds the rules, the move stack and
+//! undo. Records, playouts and counting are built on those.
+
+mod color;
+mod grid;
+
+pub use color::{Cell, Color};
+pub use grid::{Grid, MAX_SIDE, Point};
