@@ -1,11 +1,18 @@
 //! Go: boards, rules, records, playouts and counting.
 //!
-//! The layers, from the bottom: [`Grid`] numbers the points; `Position` holds stones and chains and
-//! nothing else, so that replay pays for nothing more; `Board` adds the rules, the move stack and
+//! The layers, from the bottom: [`Grid`] numbers the points; [`Position`] holds stones and chains and
+//! nothing else, so that replay pays for nothing more; [`Board`] adds the rules, the move stack and
 //! undo. Records, playouts and counting are built on those.
 
+mod board;
 mod color;
 mod grid;
+mod position;
+mod rules;
+mod zobrist;
 
+pub use board::{Board, Edit};
 pub use color::{Cell, Color};
 pub use grid::{Grid, MAX_SIDE, Point};
+pub use position::{Played, Position};
+pub use rules::{Illegal, Rules};

@@ -1,0 +1,126 @@
+//! Taking stones back. Nothing is journalled: chains that fall apart are found again by flood fill,
+//! so a move's record stays tiny and outlives any edit that is itself taken back.
+
+use super::{Played, Position, Spot, holding, term};
+use crate::go::zobrist::stone_key;
+use crate::go::{Cell, Color, Point};
+
+impl Position {
+    /// Takes back the move that led to this position.
+    pub fn undo(&mut self, played: Played) {
+        let Played { color, point, .. } = played;
+        (self.ko, self.to_move) = (played.ko, played.to_move);
+        if point.is_pass() {
+            return;
+        }
+        // What was removed had no liberties, so it is exactly the empty region that it left.
+        if played.is_suicide() {
+            self.fill_region(color, point);
+            self.captures[!color as usize] -= u32::from(played.removed);
+        } else if played.removed > 0 {
+            for (i, neighbor) in self.grid.neighbors(point).into_iter().enumerate() {
+                if played.captured_sides >> i & 1 != 0 {
+                    self.fill_region(!color, neighbor);
+                }
+            }
+            self.captures[color as usize] -= u32::from(played.removed);
+        }
+        self.lift(color, point);
+    }
+
+    /// Changes what a point holds, capturing nothing. The caller must see to it that every chain
+    /// has a liberty before the position is used.
+    pub fn edit(&mut self, point: Point, color: Option<Color>) {
+        if let Some(old) = self.cell(point).color() {
+            self.lift(old, point);
+        }
+        if let Some(new) = color {
+            self.put(new, point);
+        }
+    }
+
+    /// Whether `stone` is in a chain that edits have left with no liberty.
+    pub fn is_smothered(&self, stone: Point) -> bool {
+        self.cell(stone).is_stone() && self.chain(stone).liberties == 0
+    }
+
+    /// Fills the empty region at `start` with stones.
+    fn fill_region(&mut self, color: Color, start: Point) {
+        let mut pending = Vec::new();
+        let mut next = Some(start);
+        while let Some(point) = next {
+            if self.cell(point) == Cell::Empty {
+                self.put(color, point);
+                pending.extend(self.sides(point, holding(self.spot(point).around, Cell::Empty)));
+            }
+            next = pending.pop();
+        }
+    }
+
+    /// The sum of [`term`] over a point's empty neighbours.
+    #[inline]
+    fn own_liberties(&self, point: Point) -> u64 {
+        let neighbors = self.grid.neighbors(point).into_iter();
+        neighbors
+            .map(|neighbor| term(neighbor) * u64::from(self.cell(neighbor) == Cell::Empty))
+            .sum()
+    }
+
+    /// Takes one stone off the board, which may split its chain.
+    fn lift(&mut self, color: Color, point: Point) {
+        let Spot { head, next, around, .. } = *self.spot(point);
+        let friends = holding(around, color.cell());
+        let own_liberties = self.own_liberties(point);
+        self.hash ^= stone_key(color, point);
+        self.set_cell(point, Cell::Empty);
+        if friends.is_power_of_two() && self.spot(head).next == point {
+            // The usual end of a reading step: the chain's newest stone, which holds nothing together.
+            let chain = self.spot_mut(head);
+            (chain.next, chain.size) = (next, chain.size - 1);
+            chain.liberties = chain.liberties.wrapping_sub(own_liberties);
+        } else if friends != 0 {
+            self.regroup(color, point);
+        }
+        let spot = self.spot_mut(point);
+        (spot.head, spot.liberties) = (point, own_liberties);
+        self.add_to_neighbors(point, term(point));
+    }
+
+    /// Rebuilds the chains of the stones that shared a ring with `gone`, leaving out that liberty.
+    fn regroup(&mut self, color: Color, gone: Point) {
+        let mut stone = self.spot(gone).next;
+        while stone != gone {
+            let spot = self.spot_mut(stone);
+            spot.head = Point::PASS;
+            stone = spot.next;
+        }
+        for head in self.sides(gone, holding(self.spot(gone).around, color.cell())) {
+            if !self.head(head).is_pass() {
+                continue;
+            }
+            // The new ring doubles as the queue of the flood fill.
+            let (mut stone, mut last, mut size) = (head, head, 1);
+            let mut liberties = 0u64;
+            self.spot_mut(head).head = head;
+            loop {
+                let touches_gone = self.grid.neighbors(stone).contains(&gone);
+                liberties = liberties
+                    .wrapping_add(self.own_liberties(stone) - term(gone) * u64::from(touches_gone));
+                for friend in self.sides(stone, holding(self.spot(stone).around, color.cell())) {
+                    if self.head(friend).is_pass() {
+                        self.spot_mut(friend).head = head;
+                        self.spot_mut(last).next = friend;
+                        (last, size) = (friend, size + 1);
+                    }
+                }
+                if stone == last {
+                    break;
+                }
+                stone = self.spot(stone).next;
+            }
+            self.spot_mut(last).next = head;
+            let chain = self.spot_mut(head);
+            (chain.liberties, chain.size) = (liberties, size);
+        }
+    }
+}

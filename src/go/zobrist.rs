@@ -1,0 +1,35 @@
+//! The keys of position hashes. Users store hashes, so these never change.
+
+use super::{Color, Grid, MAX_SIDE, Point};
+
+/// SplitMix64's output function.
+const fn scramble(n: u64) -> u64 {
+    let z = n.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+const KEY_COUNT: usize = ((MAX_SIDE + 2) * (MAX_SIDE + 1) * 2).next_power_of_two();
+
+static KEYS: [u64; KEY_COUNT] = {
+    let mut keys = [0; KEY_COUNT];
+    let mut i = 0;
+    while i < KEY_COUNT {
+        keys[i] = scramble(i as u64);
+        i += 1;
+    }
+    keys
+};
+
+/// What a stone contributes to a position's hash, by exclusive or. The key of a pass stands for
+/// that colour's turn.
+#[inline]
+pub fn stone_key(color: Color, point: Point) -> u64 {
+    KEYS[(point.index() * 2 + color as usize) % KEY_COUNT]
+}
+
+/// The hash of an empty board.
+pub fn grid_key(grid: Grid) -> u64 {
+    scramble((grid.width() as u64) << 32 | (grid.height() as u64) << 16)
+}
