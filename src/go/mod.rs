@@ -7,6 +7,7 @@
 mod board;
 mod color;
 mod grid;
+mod groups;
 mod position;
 mod rules;
 mod zobrist;
@@ -14,5 +15,6 @@ mod zobrist;
 pub use board::{Board, Edit};
 pub use color::{Cell, Color};
 pub use grid::{Grid, MAX_SIDE, Point};
+pub use groups::{GroupId, Groups};
 pub use position::{Played, Position};
 pub use rules::{Illegal, Rules};

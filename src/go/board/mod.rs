@@ -7,12 +7,14 @@ mod handicap;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 
 use super::rules::Repetition;
 use super::zobrist::{grid_key, stone_key};
-use super::{Cell, Color, Grid, Illegal, Played, Point, Position, Rules};
+use super::{Cell, Color, Grid, Groups, Illegal, Played, Point, Position, Rules};
 
 /// A point, and the stone that it is to hold.
 pub type Edit = (Point, Option<Color>);
@@ -39,6 +41,7 @@ pub struct Board {
     setups: Vec<Setup>,
     /// How often each earlier position has had a move played in it. Empty under the simple ko rule.
     seen: FxHashMap<u64, u32>,
+    groups: OnceLock<Box<Groups>>,
 }
 
 impl Board {
@@ -52,11 +55,17 @@ impl Board {
             moves: Vec::new(),
             setups: Vec::new(),
             seen: FxHashMap::default(),
+            groups: OnceLock::new(),
         }
     }
 
     pub fn position(&self) -> &Position {
         &self.position
+    }
+
+    /// The group tables, which are built at the first call and kept up from then on.
+    pub fn groups(&self) -> &Groups {
+        self.groups.get_or_init(|| Box::new(Groups::new(&self.position, self.move_numbers())))
     }
 
     pub fn grid(&self) -> Grid {
@@ -162,6 +171,9 @@ impl Board {
         }
         let played = self.position.play(color, point);
         self.moves.push(played);
+        if let Some(groups) = self.groups.get_mut() {
+            groups.played(&self.position, point, self.moves.len());
+        }
     }
 
     /// Takes back the last move, and whatever was set up after it.
@@ -171,6 +183,11 @@ impl Board {
             self.revert(&setup);
         }
         self.position.undo(played);
+        if let Some(mut groups) = self.groups.take() {
+            let numbers = (played.removed > 0).then(|| self.move_numbers());
+            groups.undone(&self.position, played.point, numbers);
+            self.groups = groups.into();
+        }
         let key = self.repetition_key(self.position.hash(), played.color);
         if let Some(count) = self.seen.get_mut(&key) {
             *count -= 1;
@@ -286,10 +303,12 @@ impl Board {
         if !setup.edits.is_empty() || setup.to_move != self.to_move() {
             self.position.set_turn(setup.to_move, None);
             self.setups.push(setup);
+            self.groups.take();
         }
     }
 
     fn revert(&mut self, setup: &Setup) {
+        self.groups.take();
         for &(point, stone) in setup.reverse.iter().rev() {
             self.position.edit(point, stone);
         }
