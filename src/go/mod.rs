@@ -6,13 +6,17 @@
 
 mod board;
 mod color;
+pub mod count;
+pub mod diagram;
 mod grid;
 mod groups;
+pub mod playout;
 mod position;
+pub mod record;
 mod rules;
 mod zobrist;
 
-pub use board::{Board, Edit};
+pub use board::{Board, Edit, Setup};
 pub use color::{Cell, Color};
 pub use grid::{Grid, MAX_SIDE, Point};
 pub use groups::{GroupId, Groups};

@@ -44,6 +44,16 @@ fn holding(around: u8, cell: Cell) -> u8 {
     !(differs | differs >> 1) & 0x55
 }
 
+/// The points `i` for which bit `2 * i` of `mask` is set.
+#[inline(always)]
+fn picked<const N: usize>(points: [Point; N], mut mask: u16) -> impl Iterator<Item = Point> {
+    std::iter::from_fn(move || {
+        let point = (mask != 0).then(|| points[mask.trailing_zeros() as usize / 2 % N]);
+        mask &= mask.wrapping_sub(1);
+        point
+    })
+}
+
 /// A move that was played, and what it takes to undo it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Played {
@@ -147,16 +157,22 @@ impl Position {
         self.spot(point).cell
     }
 
+    /// Every point in reading order, the rim included, with what it holds.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = (Point, Cell)> {
+        self.spots.iter().enumerate().map(|(i, spot)| (Point(i as u16), spot.cell))
+    }
+
     /// The points that hold `cell`, in reading order.
     pub fn points_with(&self, cell: Cell) -> impl Iterator<Item = Point> {
-        (0..).zip(&self.spots).filter(move |(_, spot)| spot.cell == cell).map(|(i, _)| Point(i))
+        self.cells().filter(move |found| found.1 == cell).map(|found| found.0)
     }
 
     /// How many of a point's four neighbours hold `cell`.
     #[inline]
     pub fn count_around(&self, point: Point, cell: Cell) -> u32 {
         let sides = u32::from(holding(self.spot(point).around, cell));
-        ((sides & 0x11) + (sides >> 2 & 0x11)) * 0x11 >> 4 & 0xf
+        (((sides & 0x11) + (sides >> 2 & 0x11)) * 0x11) >> 4 & 0xf
     }
 
     /// The eight cells round a point, two bits each. From the lowest: above, left, right, below,
@@ -166,6 +182,14 @@ impl Position {
         let [above, _, _, below] = self.grid.neighbors(point);
         let flanks = |point| u16::from(self.spot(point).around >> 2 & 0xf);
         u16::from(self.spot(point).around) | flanks(above) << 8 | flanks(below) << 12
+    }
+
+    /// The empty points among the eight round a point.
+    #[inline]
+    pub fn empty_ring(&self, point: Point) -> impl Iterator<Item = Point> + use<> {
+        let ([a, b, c, d], [e, f, g, h]) = (self.grid.neighbors(point), self.grid.diagonals(point));
+        let shape = self.shape(point);
+        picked([a, b, c, d, e, f, g, h], shape >> 1 & !shape & 0x5555)
     }
 
     /// One stone of the chain at `stone`, the same for all its stones until the position changes.
@@ -343,13 +367,8 @@ impl Position {
 
     /// The neighbours that a result of [`holding`] names.
     #[inline(always)]
-    fn sides(&self, point: Point, mut sides: u8) -> impl Iterator<Item = Point> + use<> {
-        let neighbors = self.grid.neighbors(point);
-        std::iter::from_fn(move || {
-            let side = (sides != 0).then(|| neighbors[sides.trailing_zeros() as usize / 2 % 4]);
-            sides &= sides.wrapping_sub(1);
-            side
-        })
+    fn sides(&self, point: Point, sides: u8) -> impl Iterator<Item = Point> + use<> {
+        picked(self.grid.neighbors(point), sides.into())
     }
 
     #[inline(always)]

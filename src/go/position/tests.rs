@@ -38,13 +38,13 @@ fn play_plainly(grid: Grid, cells: &[Cell], color: Color, point: Point) -> Vec<C
 }
 
 impl Position {
-    fn cells(&self) -> Vec<Cell> {
+    fn contents(&self) -> Vec<Cell> {
         self.spots.iter().map(|spot| spot.cell).collect()
     }
 
     /// Panics unless all that is kept incrementally equals a count from scratch.
     pub fn audit(&self) {
-        let (grid, cells) = (self.grid, self.cells());
+        let (grid, cells) = (self.grid, self.contents());
         let mut hash = grid_key(grid);
         for point in grid.points() {
             let ring = grid.neighbors(point).into_iter().chain(grid.diagonals(point));
@@ -93,7 +93,7 @@ fn random_moves_and_undos_match_the_plain_twin() {
         let mut position = Position::new(grid);
         let mut history = Vec::new();
         for step in 0..steps {
-            let state = |p: &Position| (p.cells(), p.hash, p.captures, p.ko, p.to_move);
+            let state = |p: &Position| (p.contents(), p.hash, p.captures, p.ko, p.to_move);
             if rng.below(4) == 0
                 && let Some((played, before)) = history.pop()
             {
@@ -111,7 +111,7 @@ fn random_moves_and_undos_match_the_plain_twin() {
                 );
                 let hash = position.hash_after(color, point);
                 history.push((position.play(color, point), before.clone()));
-                assert_eq!((position.cells(), position.hash), (expected.clone(), hash));
+                assert_eq!((position.contents(), position.hash), (expected.clone(), hash));
                 let retakes = |&n: &Point| {
                     expected[n.index()] == Cell::Empty
                         && play_plainly(grid, &expected, !color, n) == before.0

@@ -1,0 +1,222 @@
+//! Playouts: random games to the end, from which come win rates and ownership.
+//!
+//! A [`Playout`] is a position with a list of its empty points to draw from. Players alternate
+//! under the simple ko rule, never fill their own eyes and never commit suicide; two passes or a
+//! cap on the length end the game, which is then counted by area.
+//!
+//! To play many games from one position, make one `Playout` of it and `clone_from` that each time.
+
+mod heavy;
+mod odds;
+mod shapes;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use super::count::area_owners;
+use super::{Board, Cell, Color, Point, Position};
+use crate::base::rng::Rng;
+use odds::Odds;
+pub use shapes::{Shape, Weights};
+pub use tally::{Tally, tally};
+
+/// How a playout chooses its moves.
+#[derive(Clone, Default)]
+pub struct Policy {
+    /// Whether captures, escapes and good shapes near the last move come before a random move.
+    pub heavy: bool,
+    /// The odds of each 3×3 shape in a random move; even, if absent.
+    pub weights: Option<Arc<Weights>>,
+}
+
+pub struct Playout {
+    position: Position,
+    /// The empty points in no order, and for each point its place in that list.
+    empties: Vec<Point>,
+    places: Vec<u16>,
+    moves: Vec<Point>,
+    /// The move before the first of `moves`; none at the start of a game.
+    previous: Option<Point>,
+    odds: Odds,
+}
+
+impl Clone for Playout {
+    fn clone(&self) -> Playout {
+        let mut copy = Playout::at(self.position.clone(), None);
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Playout) {
+        self.position.clone_from(&source.position);
+        self.empties.clone_from(&source.empties);
+        self.places.clone_from(&source.places);
+        self.moves.clone_from(&source.moves);
+        self.previous = source.previous;
+    }
+}
+
+impl Playout {
+    pub fn new(board: &Board) -> Playout {
+        Playout::at(board.position().clone(), board.moves().last().map(|played| played.point))
+    }
+
+    /// Starts from a position, to which the move `previous` led.
+    pub fn at(position: Position, previous: Option<Point>) -> Playout {
+        let empties: Vec<_> = position.points_with(Cell::Empty).collect();
+        let mut places = vec![0; position.grid().len()];
+        for (place, point) in (0..).zip(&empties) {
+            places[point.index()] = place;
+        }
+        Playout { position, empties, places, moves: Vec::new(), previous, odds: Odds::default() }
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// Every move since the start, passes included. The players alternate.
+    pub fn moves(&self) -> &[Point] {
+        &self.moves
+    }
+
+    /// Passes, or plays on an empty point, for the side to move. Returns how many stones were
+    /// removed; their points are the last of the empty ones.
+    #[inline(always)]
+    pub fn play(&mut self, point: Point) -> usize {
+        let Playout { position, empties, places, moves, .. } = self;
+        moves.push(point);
+        if !point.is_pass() {
+            let place = places[point.index()];
+            places[empties[empties.len() - 1].index()] = place;
+            empties.swap_remove(usize::from(place));
+        }
+        let played = position.play_with(position.to_move(), point, |stone| {
+            places[stone.index()] = empties.len() as u16;
+            empties.push(stone);
+        });
+        usize::from(played.removed)
+    }
+
+    /// Plays on to the end of the game.
+    pub fn run(&mut self, policy: &Policy, rng: &mut Rng) {
+        match (&policy.weights, policy.heavy) {
+            (None, false) => self.run_with(|playout| {
+                let point = playout.draw(rng, |_, _| true);
+                playout.play(point);
+                point
+            }),
+            (None, true) => self.run_with(|playout| {
+                let point = heavy::reply(playout, None, rng)
+                    .unwrap_or_else(|| playout.draw(rng, heavy::is_sensible));
+                playout.play(point);
+                point
+            }),
+            (Some(weights), heavy) => self.run_weighted(weights, heavy, rng),
+        }
+    }
+
+    /// Calls `visit` with each point that belongs to a player, as the board stands, and that
+    /// player's sign. It may also call it with 0 for other points, on the board or on its rim.
+    #[inline]
+    pub fn visit_owners(&self, mut visit: impl FnMut(Point, i32)) {
+        let position = &self.position;
+        // A finished game has only lone empty points, so it needs no flood fill.
+        if self.empties.iter().any(|&point| position.count_around(point, Cell::Empty) > 0) {
+            let owners = area_owners(position);
+            return position
+                .grid()
+                .points()
+                .for_each(|point| visit(point, owners[point.index()].into()));
+        }
+        for (point, cell) in position.cells() {
+            visit(point, i32::from(cell == Cell::Black) - i32::from(cell == Cell::White));
+        }
+        for &point in &self.empties {
+            let touches = |cell| i32::from(position.count_around(point, cell) > 0);
+            visit(point, touches(Cell::Black) - touches(Cell::White));
+        }
+    }
+
+    /// The last move, if there has been one and it was not a pass.
+    fn last_stone(&self) -> Option<Point> {
+        self.moves.last().copied().or(self.previous).filter(|point| !point.is_pass())
+    }
+
+    /// Calls `step`, which plays a move and returns it, until the game ends.
+    #[inline(always)]
+    fn run_with(&mut self, mut step: impl FnMut(&mut Playout) -> Point) {
+        let mut passed = false;
+        // Only a long cycle, such as a triple ko, makes a game this long.
+        for _ in 0..3 * self.position.grid().area() + 20 {
+            let passes = step(self).is_pass();
+            if passes && passed {
+                break;
+            }
+            passed = passes;
+        }
+    }
+
+    fn run_weighted(&mut self, weights: &Weights, heavy: bool, rng: &mut Rng) {
+        let mut odds = std::mem::take(&mut self.odds);
+        odds.reset(&self.position, weights);
+        self.run_with(|playout| {
+            let reply = if heavy { heavy::reply(playout, Some(weights), rng) } else { None };
+            let position = &playout.position;
+            let accept = |point| {
+                is_legal(position, point) && (!heavy || heavy::is_sensible(position, point))
+            };
+            let point = reply.unwrap_or_else(|| odds.draw(position.to_move(), rng, accept));
+            let removed = playout.play(point);
+            if !point.is_pass() {
+                for &changed in
+                    playout.empties[playout.empties.len() - removed..].iter().chain([&point])
+                {
+                    odds.update_around(&playout.position, weights, changed);
+                }
+            }
+            point
+        });
+        self.odds = odds;
+    }
+
+    /// One of the legal moves that fill no eye and that `accept` likes, each as likely as any other;
+    /// a pass if there is none.
+    #[inline(always)]
+    fn draw(&mut self, rng: &mut Rng, accept: impl Fn(&Position, Point) -> bool) -> Point {
+        let Playout { position, empties, places, .. } = self;
+        for untried in (1..=empties.len()).rev() {
+            let place = rng.below(untried as u64) as usize;
+            let point = empties[place];
+            if is_playable(position, point) && accept(position, point) {
+                return point;
+            }
+            // The point is moved out of the way of this move's further draws.
+            empties.swap(place, untried - 1);
+            places[empties[place].index()] = place as u16;
+            places[point.index()] = (untried - 1) as u16;
+        }
+        Point::PASS
+    }
+}
+
+/// Whether the side to move may play on this empty point.
+#[inline(always)]
+fn is_legal(position: &Position, point: Point) -> bool {
+    position.ko() != Some(point) && !position.is_suicide(position.to_move(), point)
+}
+
+/// Whether a playout may choose this empty point: it is legal, and not the mover's own eye.
+#[inline(always)]
+pub fn is_playable(position: &Position, point: Point) -> bool {
+    position.count_around(point, Cell::Empty) > 0
+        || (!is_eye(position, position.to_move(), point) && is_legal(position, point))
+}
+
+/// Whether an empty point is one of `color`'s eyes, as far as its 3×3 shape tells.
+#[inline(always)]
+pub fn is_eye(position: &Position, color: Color, point: Point) -> bool {
+    Shape::at(position, color, point).is_eye()
+}

@@ -1,0 +1,124 @@
+use super::*;
+use crate::go::{Grid, Rules, diagram};
+
+fn empty(width: usize, height: usize) -> Board {
+    Board::new(Grid::new(width, height).unwrap(), Rules::Chinese)
+}
+
+fn plain_eye(position: &Position, color: Color, point: Point) -> bool {
+    let count = |points: [Point; 4], cell| {
+        points.iter().filter(|&&near| position.cell(near) == cell).count()
+    };
+    let (sides, corners) = (position.grid().neighbors(point), position.grid().diagonals(point));
+    count(sides, color.cell()) + count(sides, Cell::Edge) == 4
+        && count(corners, (!color).cell()) + count(corners, Cell::Edge).min(1) < 2
+}
+
+fn candidates(position: &Position) -> Vec<Point> {
+    let color = position.to_move();
+    let points = position.grid().points();
+    points
+        .filter(|&point| position.check(color, point).is_ok() && !plain_eye(position, color, point))
+        .collect()
+}
+
+fn policies() -> Vec<Policy> {
+    let weights = Arc::new(Weights::from_patterns(&[("?O? ?.? ???", 9.0)], 1.0).unwrap());
+    [false, true]
+        .into_iter()
+        .flat_map(|heavy| [None, Some(weights.clone())].map(|weights| Policy { heavy, weights }))
+        .collect()
+}
+
+#[test]
+fn playouts_are_legal_games_that_fill_no_eye_and_are_counted_rightly() {
+    let mut rng = Rng::new(4);
+    for policy in policies() {
+        for (width, height) in [(1, 1), (2, 2), (1, 6), (5, 4), (9, 9)].repeat(12) {
+            let board = empty(width, height);
+            let (mut playout, mut twin) = (Playout::new(&board), board.position().clone());
+            playout.run(&policy, &mut rng);
+            for &point in playout.moves() {
+                let candidates = candidates(&twin);
+                assert!(
+                    candidates.contains(&point)
+                        || (point.is_pass() && (policy.heavy || candidates.is_empty()))
+                );
+                twin.play(twin.to_move(), point);
+            }
+            playout.position.audit();
+            let mut owners = vec![0; board.grid().len()];
+            playout.visit_owners(|point, sign| owners[point.index()] += sign as i8);
+            assert_eq!(owners, area_owners(&twin));
+        }
+    }
+}
+
+#[test]
+fn first_moves_follow_their_weights() {
+    let board = diagram::parse_board(". X . .\nX X O .\n. . O .", Rules::Chinese).unwrap();
+    let mut rng = Rng::new(5);
+    for policy in policies().into_iter().filter(|policy| !policy.heavy) {
+        let mut counts = vec![0.0; board.grid().len()];
+        for _ in 0..10_000 {
+            let mut playout = Playout::new(&board);
+            playout.run(&policy, &mut rng);
+            counts[playout.moves()[0].index()] += 1e-4;
+        }
+        let weight = |&point: &Point| {
+            if policy.weights.is_some() && board.position().count_around(point, Cell::White) > 0 {
+                9.0
+            } else {
+                1.0
+            }
+        };
+        let candidates = candidates(board.position());
+        let total: f64 = candidates.iter().map(weight).sum();
+        assert_eq!(candidates.len(), 6);
+        assert!(
+            candidates
+                .iter()
+                .all(|point| (counts[point.index()] - weight(point) / total).abs() < 0.015)
+        );
+    }
+}
+
+#[test]
+fn a_weight_of_zero_is_never_played() {
+    let weights = Arc::new(Weights::from_patterns(&[("?O? ?.? ???", 0.0)], 1.0).unwrap());
+    for heavy in [false, true] {
+        let mut playout = Playout::new(&empty(9, 9));
+        let mut twin = playout.position.clone();
+        playout.run(&Policy { heavy, weights: Some(weights.clone()) }, &mut Rng::new(6));
+        assert!(playout.moves().len() > 30);
+        for &point in playout.moves() {
+            assert!(point.is_pass() || twin.count_around(point, (!twin.to_move()).cell()) == 0);
+            twin.play(twin.to_move(), point);
+        }
+    }
+}
+
+#[test]
+fn self_atari_agrees_with_playing_the_move() {
+    let (mut playout, mut rng) = (Playout::new(&empty(7, 7)), Rng::new(7));
+    for _ in 0..150 {
+        for point in candidates(&playout.position) {
+            let mut after = playout.position.clone();
+            let played = after.play(after.to_move(), point);
+            let expected = (played.removed == 0 && after.atari(point).is_some())
+                .then(|| after.chain_size(point));
+            assert_eq!(heavy::self_atari(&playout.position, point), expected);
+        }
+        let point = playout.draw(&mut rng, |_, _| true);
+        playout.play(point);
+    }
+}
+
+#[test]
+fn a_tally_does_not_depend_on_the_threads() {
+    for policy in policies() {
+        let on = |threads| tally(&empty(7, 7), 1100, &policy, 8, threads).unwrap();
+        assert_eq!(on(1), on(3));
+        assert_eq!(on(1).playouts, 1100);
+    }
+}

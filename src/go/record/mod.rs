@@ -1,0 +1,276 @@
+//! Game records: SGF read as people really have it, edited, replayed and written.
+//!
+//! Reading goes in stages. `stream` cuts a file into games; `syntax` and `encoding` make a [`Tree`]
+//! of each; and here the tree gets its meaning: the board's size, and each node's move and set-up.
+//! What is faulty but plain is mended in the tree, with a warning, so that what we write is clean.
+//! Whether the moves are legal is only known on `replay`.
+
+mod collection;
+mod encoding;
+mod header;
+mod place;
+mod replay;
+mod stream;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod values;
+mod write;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Color, Grid, Point};
+pub use collection::{Collection, Failure};
+use place::Place;
+pub use replay::Replay;
+pub use stream::Stream;
+use syntax::MAX_WARNINGS;
+pub use tree::{NodeId, Tree};
+
+/// What a node does to the board.
+#[derive(Clone, Copy, Debug, Default)]
+struct Action {
+    sets_up: bool,
+    play: Option<(Color, Point)>,
+}
+
+/// A game tree whose moves and set-up stones all lie on its board.
+#[derive(Clone, Debug)]
+pub struct Game {
+    tree: Tree,
+    grid: Grid,
+    /// One for each node.
+    actions: Vec<Action>,
+    /// The file that it came from, which game of that file it is, from 1, and where it starts.
+    name: String,
+    index: usize,
+    place: Place,
+    /// What was mended while reading.
+    mended: Vec<String>,
+    /// What replaying the main line found, until the next edit.
+    survey: OnceLock<replay::Survey>,
+}
+
+impl Game {
+    fn from_tree(
+        mut tree: Tree,
+        name: String,
+        index: usize,
+        place: Place,
+        mended: Vec<String>,
+    ) -> Result<Game> {
+        if !tree.text.is_ascii() {
+            write::declare_utf8(&mut tree);
+        }
+        let grid = Grid::new(19, 19)?;
+        let mut game = Game {
+            tree,
+            grid,
+            actions: Vec::new(),
+            name,
+            index,
+            place,
+            mended,
+            survey: OnceLock::new(),
+        };
+        game.interpret(true)?;
+        Ok(game)
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// The file or archive member that the game was read from; empty for a game made from a board.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Which game of its file this is, from 1.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The move of a node.
+    pub fn play(&self, node: NodeId) -> Option<(Color, Point)> {
+        self.actions[node.index()].play
+    }
+
+    /// The values of a property, as the text that they stand for.
+    pub fn texts(&self, node: NodeId, name: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        self.tree.values(node, name).map(values::unescape)
+    }
+
+    /// Gives a property these values; with none, deletes it.
+    pub fn set(&mut self, node: NodeId, name: &str, texts: &[String]) -> Result<()> {
+        let is_name = name.starts_with(|c: char| c.is_ascii_uppercase())
+            && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        ensure!(
+            is_name,
+            "a property's name is capital letters, such as \"C\" or \"PB\", not {name:?}"
+        );
+        let before = self.tree.owned_pairs(node);
+        self.tree.set(node, name, texts.iter().map(|text| values::escape(text)));
+        self.survey.take();
+        let outcome = match name {
+            "SZ" | "GM" => self.interpret(false),
+            _ => self
+                .interpret_node(node, self.grid, false)
+                .map(|action| self.actions[node.index()] = action),
+        };
+        outcome.inspect_err(|_| self.tree.set_pairs(node, before))
+    }
+
+    /// Adds a node after the other children of `parent`.
+    pub fn add_child(&mut self, parent: NodeId, play: Option<(Color, Point)>) -> NodeId {
+        let child = self.tree.add_child(parent);
+        if let Some((color, point)) = play {
+            self.tree.set(
+                child,
+                values::spell_color(color),
+                [values::spell_point(self.grid, point)],
+            );
+        }
+        self.actions.push(Action { sets_up: false, play });
+        self.survey.take();
+        child
+    }
+
+    /// Deletes a node and all below it.
+    pub fn remove(&mut self, node: NodeId) -> Result<()> {
+        ensure!(node != NodeId::ROOT, "the root cannot be removed");
+        self.tree.remove(node);
+        self.survey.take();
+        Ok(())
+    }
+
+    /// Makes the variation that leads to a node the main line.
+    pub fn promote(&mut self, node: NodeId) {
+        self.tree.promote(node);
+        self.survey.take();
+    }
+
+    /// Works out the grid and every node's action. Without `mend`, a failure changes nothing.
+    fn interpret(&mut self, mend: bool) -> Result<()> {
+        if let Some((node, n, kind)) = self.find_header("GM")
+            && !matches!(kind.trim(), "1" | "")
+            && !kind.eq_ignore_ascii_case("go")
+        {
+            bail!(self.blame(
+                node,
+                n,
+                format!("{} is not a game of Go", values::quoted("GM", kind))
+            ));
+        }
+        let grid = match self.find_header("SZ") {
+            Some((node, n, size)) => {
+                values::grid(size).map_err(|error| anyhow::anyhow!(self.blame(node, n, error)))?
+            }
+            None => Grid::new(19, 19)?,
+        };
+        let mut actions = vec![Action::default(); self.tree.len()];
+        let mut faulty = Vec::new();
+        for node in self.tree.ids() {
+            match self.action(node, grid) {
+                Ok(action) => actions[node.index()] = action,
+                Err(_) => faulty.push(node),
+            }
+        }
+        for node in faulty {
+            actions[node.index()] = self.interpret_node(node, grid, mend)?;
+        }
+        (self.grid, self.actions) = (grid, actions);
+        Ok(())
+    }
+
+    fn interpret_node(&mut self, node: NodeId, grid: Grid, mend: bool) -> Result<Action> {
+        if mend {
+            self.mend(node, grid)?;
+        }
+        self.action(node, grid).or_else(|n| bail!(self.refusal(node, n, grid)))
+    }
+
+    /// A node's action, or the number of the pair that makes no sense.
+    #[inline]
+    fn action(&self, node: NodeId, grid: Grid) -> Result<Action, usize> {
+        let mut action = Action::default();
+        for (n, (name, value)) in self.tree.pairs(node).enumerate() {
+            match name {
+                "B" | "W" if action.play.is_none() => {
+                    let color = if name == "B" { Color::Black } else { Color::White };
+                    action.play = Some((color, values::move_point(grid, value).ok_or(n)?));
+                }
+                "B" | "W" => return Err(n),
+                "AB" | "AW" | "AE" if !is_sound(name, value, grid) => return Err(n),
+                "AB" | "AW" | "AE" | "PL" => action.sets_up = true,
+                _ => {}
+            }
+        }
+        Ok(action)
+    }
+
+    /// Respells the points of a node that are faulty but plain.
+    #[cold]
+    fn mend(&mut self, node: NodeId, grid: Grid) -> Result<()> {
+        let mut pairs = self.tree.owned_pairs(node);
+        let mut is_changed = false;
+        for (n, (name, value)) in
+            pairs.iter_mut().enumerate().filter(|(_, pair)| !is_sound(&pair.0, &pair.1, grid))
+        {
+            let Some(meant) =
+                values::respellings(value).into_iter().find(|meant| is_sound(name, meant, grid))
+            else {
+                bail!(self.refusal(node, n, grid));
+            };
+            if self.mended.len() < MAX_WARNINGS {
+                let cause = format!("{} was read as {name}[{meant}]", values::quoted(name, value));
+                self.mended.push(self.blame(node, n, cause));
+            }
+            (*value, is_changed) = (meant, true);
+        }
+        if is_changed {
+            self.tree.set_pairs(node, pairs);
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, node: NodeId, n: usize, grid: Grid) -> String {
+        let (name, value) = self.tree.pairs(node).nth(n).unwrap_or_default();
+        let cause = if is_sound(name, value, grid) {
+            "is a second move in one node".to_owned()
+        } else {
+            format!("is not a point of the {grid} board")
+        };
+        self.blame(node, n, format!("{} {cause}", values::quoted(name, value)))
+    }
+
+    /// A message about a node's `n`th pair, with its place in the file as far as that is known.
+    fn blame(&self, node: NodeId, n: usize, cause: impl std::fmt::Display) -> String {
+        match self.tree.offset(node, n) {
+            Some(offset) => self
+                .place
+                .after(&self.tree.text.as_bytes()[..offset])
+                .blame(&self.name, cause.to_string())
+                .to_string(),
+            None if self.name.is_empty() => cause.to_string(),
+            None => format!("{}: {cause}", self.name),
+        }
+    }
+}
+
+/// Whether a value names points of the board, if its property must.
+fn is_sound(name: &str, value: &str, grid: Grid) -> bool {
+    match name {
+        "B" | "W" => values::move_point(grid, value).is_some(),
+        "AB" | "AW" | "AE" => values::points(grid, value).is_some(),
+        _ => true,
+    }
+}
