@@ -3,3 +3,4 @@
 mod base;
 mod go;
 mod job;
+mod view;

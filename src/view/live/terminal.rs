@@ -1,0 +1,194 @@
+//! The full-screen terminal. It is handed back as it was found however the viewer ends: by
+//! [`Drop`] after a return or an error, and by [`restore`] before a panic's message or an exit.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Once;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use crossterm::{cursor, execute, terminal};
+
+use super::input::{Action, Event, Input, Key};
+use super::{Page, Surface, layout};
+use crate::job::progress;
+use crate::job::stop::{self, Stopped};
+use crate::view::scene::{Lattice, Space};
+use crate::view::text::{Look, Screen, terminal_size};
+
+static OPEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Terminal {
+    look: Look,
+    screen: Screen,
+    size: (usize, usize),
+    meters_were_watched: bool,
+}
+
+/// Whether there is a terminal to take over, which nothing has taken yet.
+pub fn is_available() -> bool {
+    let dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    (io::stdout().is_terminal() || io::stderr().is_terminal()) && !dumb && !OPEN.load(SeqCst)
+}
+
+/// Standard output, unless that is carrying results elsewhere.
+fn output() -> Box<dyn Write> {
+    if io::stdout().is_terminal() { Box::new(io::stdout()) } else { Box::new(io::stderr()) }
+}
+
+/// Gives the terminal back, if a viewer has it.
+pub fn restore() {
+    if OPEN.swap(false, SeqCst) {
+        // There is nowhere to report a terminal that has gone away.
+        let _ = execute!(
+            output(),
+            event::DisableMouseCapture,
+            terminal::EnableLineWrap,
+            terminal::LeaveAlternateScreen,
+            cursor::Show
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+impl Terminal {
+    pub fn open() -> Result<Self> {
+        ensure!(!OPEN.load(SeqCst), "a viewer is already open on this terminal");
+        ensure!(
+            is_available(),
+            "the viewer needs a terminal; try show(), save() or view{{window=true}}"
+        );
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                restore();
+                report(panic);
+            }));
+        });
+        terminal::enable_raw_mode().context("the viewer cannot read keys from the terminal")?;
+        OPEN.store(true, SeqCst);
+        let look = Look::of_terminal();
+        let meters_were_watched = progress::set_watched(false);
+        let opened =
+            Self { look, screen: Screen::new(look), size: terminal_size(), meters_were_watched };
+        #[cfg(unix)]
+        keep_interrupts()?;
+        // Polling once starts listening for changes of size.
+        event::poll(Duration::ZERO)?;
+        execute!(
+            output(),
+            terminal::EnterAlternateScreen,
+            terminal::DisableLineWrap,
+            cursor::Hide,
+            event::EnableMouseCapture
+        )?;
+        Ok(opened)
+    }
+
+    fn start_afresh(&mut self) -> Input {
+        self.size = terminal_size();
+        self.screen.forget();
+        Input::Event(Event::Redraw)
+    }
+}
+
+/// Raw mode turns Ctrl-C into a key, which nobody reads during a long step. This makes it a signal
+/// again, but not the keys that would suspend or kill us with the screen still taken.
+#[cfg(unix)]
+fn keep_interrupts() -> io::Result<()> {
+    use std::os::fd::AsFd;
+
+    use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
+
+    let keyboard = match io::stdin() {
+        stdin if stdin.is_terminal() => stdin.as_fd().try_clone_to_owned()?,
+        _ => std::fs::File::open("/dev/tty")?.into(),
+    };
+    let mut modes = termios::tcgetattr(&keyboard)?;
+    modes.local_modes |= LocalModes::ISIG | LocalModes::NOFLSH;
+    modes.special_codes[SpecialCodeIndex::VSUSP] = libc::_POSIX_VDISABLE;
+    modes.special_codes[SpecialCodeIndex::VQUIT] = libc::_POSIX_VDISABLE;
+    Ok(termios::tcsetattr(&keyboard, OptionalActions::Now, &modes)?)
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+        progress::set_watched(self.meters_were_watched);
+    }
+}
+
+impl Surface for Terminal {
+    fn space(&self) -> Space {
+        Space::Text(layout::room(self.size, self.look))
+    }
+
+    fn present(&mut self, page: &Page) -> Result<Lattice> {
+        let canvas = layout::in_characters(page, self.size, self.look);
+        let lattice = canvas.lattice;
+        let (changes, mut out) = (self.screen.update(canvas), output());
+        if OPEN.load(SeqCst) {
+            out.write_all(changes.as_bytes())?;
+            out.flush()?;
+        }
+        Ok(lattice)
+    }
+
+    fn wait(&mut self, timeout: Duration) -> Result<Option<Input>> {
+        if !event::poll(timeout)? {
+            return Ok(None);
+        }
+        Ok(match event::read()? {
+            event::Event::Key(key) if key.kind == KeyEventKind::Release => None,
+            event::Event::Key(key) if key.modifiers == KeyModifiers::CONTROL => match key.code {
+                KeyCode::Char('c') => {
+                    stop::request(Stopped::Interrupt);
+                    None
+                }
+                KeyCode::Char('d') => Some(Input::Event(Event::Close)),
+                KeyCode::Char('j') => Some(Input::Event(Event::Key(Key::Enter))),
+                KeyCode::Char('l') => Some(self.start_afresh()),
+                _ => None,
+            },
+            event::Event::Key(key) => translate(key.code).map(|key| Input::Event(Event::Key(key))),
+            event::Event::Mouse(mouse) => {
+                let action = match mouse.kind {
+                    MouseEventKind::Down(MouseButton::Left) => Action::Press,
+                    MouseEventKind::Up(MouseButton::Left) => Action::Release,
+                    MouseEventKind::Drag(MouseButton::Left) => Action::Move,
+                    MouseEventKind::ScrollUp => Action::Wheel { up: true },
+                    MouseEventKind::ScrollDown => Action::Wheel { up: false },
+                    _ => return Ok(None),
+                };
+                Some(Input::Mouse(
+                    action,
+                    (f32::from(mouse.column) + 0.4, f32::from(mouse.row) + 0.4),
+                ))
+            }
+            event::Event::Resize(..) => Some(self.start_afresh()),
+            _ => None,
+        })
+    }
+}
+
+fn translate(code: KeyCode) -> Option<Key> {
+    Some(match code {
+        KeyCode::Char(c) => Key::Char(c),
+        KeyCode::Left => Key::Left,
+        KeyCode::Right => Key::Right,
+        KeyCode::Up => Key::Up,
+        KeyCode::Down => Key::Down,
+        KeyCode::PageUp => Key::PageUp,
+        KeyCode::PageDown => Key::PageDown,
+        KeyCode::Home => Key::Home,
+        KeyCode::End => Key::End,
+        KeyCode::Enter => Key::Enter,
+        KeyCode::Tab => Key::Tab,
+        KeyCode::Backspace => Key::Backspace,
+        KeyCode::Esc => Key::Escape,
+        _ => return None,
+    })
+}

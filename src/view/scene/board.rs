@@ -1,0 +1,278 @@
+//! A Go board with its stones, and whatever is written or shaded over them.
+
+use super::{Figure, Lattice};
+use crate::view::color::{ACCENT, INK, Rgb, WHITE};
+use crate::view::picture::drawing::{Anchor, Drawing, Pen, Point};
+use crate::view::picture::font;
+use crate::view::text::{Canvas, Room, Style, width_of};
+
+const WOOD: Rgb = Rgb::hex(0xe9c98b);
+const TERMINAL_WOOD: Rgb = Rgb::hex(0xd7af5f);
+const LINE: Rgb = Rgb::hex(0x5c4a2a);
+const BLACK: Rgb = Rgb::hex(0x121212);
+/// The pixels from one line to the next.
+const PITCH: f32 = 32.0;
+/// Ownership weaker than this is not shown.
+const CONTESTED: f32 = 0.2;
+/// The most characters of a label that are shown.
+const LABEL_LIMIT: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stone {
+    Black,
+    White,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Circle,
+    Square,
+    Triangle,
+    Cross,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Spot {
+    pub stone: Option<Stone>,
+    pub star: bool,
+    pub label: Option<String>,
+    pub mark: Option<Mark>,
+    /// A colour behind the stone.
+    pub tint: Option<Rgb>,
+    /// From -1, surely White's, to 1, surely Black's.
+    pub owner: f32,
+}
+
+pub struct Board {
+    /// The names of the columns, from the left, and of the rows, from the top.
+    pub columns: Vec<String>,
+    pub rows: Vec<String>,
+    /// In reading order.
+    pub spots: Vec<Spot>,
+    /// Indices into `spots`.
+    pub last_move: Option<usize>,
+    pub cursor: Option<usize>,
+}
+
+impl Stone {
+    fn color(self) -> Rgb {
+        if self == Self::Black { BLACK } else { WHITE }
+    }
+}
+
+impl Spot {
+    /// Who owns the point, where that is clear and is not what its stone says already.
+    fn taken_by(&self) -> Option<Stone> {
+        let owner = if self.owner > 0.0 { Stone::Black } else { Stone::White };
+        (self.owner.abs() >= CONTESTED && self.stone != Some(owner)).then_some(owner)
+    }
+
+    fn short_label(&self) -> Option<String> {
+        self.label.as_ref().map(|label| super::one_line(label).chars().take(LABEL_LIMIT).collect())
+    }
+
+    /// What covers the grid here in ASCII: the stone, then its label, mark or owner.
+    fn ascii(&self) -> String {
+        let stone = self.stone.map_or("", |stone| if stone == Stone::Black { "X" } else { "O" });
+        let mark = self.mark.map(|mark| ["@", "#", "^", "*"][mark as usize]);
+        let owner = self.taken_by().map(|owner| if owner == Stone::Black { "b" } else { "w" });
+        format!("{stone}{}", self.short_label().as_deref().or(mark).or(owner).unwrap_or(""))
+    }
+
+    /// What covers the grid here in Unicode, if anything.
+    fn styled(&self, paper: Rgb) -> (String, Style) {
+        let mark = self.mark.map(|mark| ["○", "□", "△", "×"][mark as usize].to_owned());
+        match (self.short_label().or(mark), self.stone, self.taken_by()) {
+            (Some(text), Some(stone), _) if self.tint.is_some() => {
+                (text, Style::on(stone.color(), paper))
+            }
+            (Some(text), Some(stone), _) => {
+                (text, Style::on(stone.color().contrast(), stone.color()))
+            }
+            (Some(text), None, _) => (text, Style::on(Rgb::hex(0x00005f), paper)),
+            (None, Some(stone), Some(_)) => ("×".into(), Style::on(stone.color(), paper)),
+            (None, Some(stone), None) => ("●".into(), Style::on(stone.color(), paper)),
+            (None, None, Some(owner)) => ("▪".into(), Style::on(owner.color(), paper)),
+            (None, None, None) => (String::new(), Style::NONE),
+        }
+    }
+}
+
+impl Board {
+    fn place(&self, index: usize) -> (usize, usize) {
+        (index % self.columns.len(), index / self.columns.len())
+    }
+
+    fn crossing(&self, index: usize, plain: bool) -> char {
+        let (x, y) = self.place(index);
+        let side =
+            |at: usize, count: usize| if at == 0 { 0 } else { 1 + usize::from(at + 1 == count) };
+        match (self.spots[index].star, plain) {
+            (true, true) => '+',
+            (true, false) => '╋',
+            (false, true) => '.',
+            (false, false) => [['┌', '┬', '┐'], ['├', '┼', '┤'], ['└', '┴', '┘']]
+                [side(y, self.rows.len())][side(x, self.columns.len())],
+        }
+    }
+
+    fn center(&self, index: usize) -> Point {
+        let (x, y) = self.place(index);
+        ((x as f32 + 1.5) * PITCH + 0.5, (y as f32 + 1.5) * PITCH + 0.5)
+    }
+}
+
+impl Figure for Board {
+    fn text(&self, room: Room) -> Canvas {
+        let plain = room.look.is_plain();
+        let (width, height) = (self.columns.len(), self.rows.len());
+        let covers: Vec<_> = (self.spots.iter())
+            .map(|spot| match plain {
+                true => (spot.ascii(), Style::NONE),
+                false => spot.styled(spot.tint.unwrap_or(TERMINAL_WOOD)),
+            })
+            .collect();
+        let texts = covers.iter().map(|cover| &cover.0).chain(&self.columns);
+        let widest = texts.map(|text| width_of(text)).max().unwrap_or(1);
+        let roomy = !plain && !room.compact && !room.scrolls && 2 * height < room.rows;
+        let roomy = roomy && 4 * width + 6 <= room.columns;
+        let (across, down) = if roomy { (4, 2) } else { (widest + 1, 1) };
+        let across = across.min((room.columns.saturating_sub(7) / width).max(2));
+        let (left, inner) = (4, (width - 1) * across + widest);
+        // The lower coordinates are the first thing to go from a short screen.
+        let foot = usize::from(room.scrolls || (height - 1) * down + 3 <= room.rows);
+        let mut canvas = Canvas::new(left + inner + 4, (height - 1) * down + 2 + foot);
+
+        let line = if plain { Style::NONE } else { Style::on(LINE, TERMINAL_WOOD) };
+        let blank = " ".repeat(canvas.columns());
+        (0..canvas.rows()).for_each(|row| _ = canvas.write(0, row, &blank, line));
+        for (x, name) in self.columns.iter().enumerate() {
+            for row in [0, (height - 1) * down + 2] {
+                canvas.write(left + x * across, row, name, line);
+            }
+        }
+        for (y, name) in self.rows.iter().enumerate() {
+            canvas.write(left - 1 - name.len(), 1 + y * down, name, line);
+            canvas.write(left + inner + 1, 1 + y * down, name, line);
+        }
+
+        let at = |index| {
+            let (x, y) = self.place(index);
+            (left + x * across, 1 + y * down)
+        };
+        for (index, (text, style)) in covers.iter().enumerate() {
+            let ((x, y), (column, row)) = (self.place(index), at(index));
+            let line =
+                Style { paper: self.spots[index].tint.filter(|_| !plain).or(line.paper), ..line };
+            if !plain && x + 1 < width {
+                (1..across).for_each(|dx| canvas.put(column + dx, row, '─', line));
+            }
+            if roomy && y + 1 < height {
+                canvas.put(column, row + 1, '│', Style::on(LINE, TERMINAL_WOOD));
+            }
+            canvas.put(column, row, self.crossing(index, plain), line);
+            canvas.write(column, row, text, *style);
+        }
+        let accent = if plain { Style::NONE } else { Style::on(Rgb::hex(0xaf0000), TERMINAL_WOOD) };
+        for (index, pair) in [(self.last_move, ['(', ')']), (self.cursor, ['[', ']'])] {
+            let Some(index) = index else { continue };
+            let (column, row) = at(index);
+            let length = width_of(&covers[index].0).clamp(1, across - 1);
+            canvas.put(column - 1, row, pair[0], accent);
+            canvas.put(column + length, row, pair[1], accent);
+            canvas.focus = Some((column, row));
+        }
+        let (across, down) = (across as f32, down as f32);
+        let origin = (left as f32 + 0.6 - across / 2.0, 1.6 - down / 2.0);
+        canvas.lattice = Lattice { origin, pitch: (across, down) };
+        canvas
+    }
+
+    fn drawing(&self) -> Drawing {
+        let (width, height) = (self.columns.len(), self.rows.len());
+        let size = ((width + 2) as f32 * PITCH, (height + 2) as f32 * PITCH);
+        let mut drawing = Drawing::new(size.0, size.1, PITCH);
+        drawing.lattice = Lattice { origin: (PITCH, PITCH), pitch: (PITCH, PITCH) };
+        drawing.rectangle((0.0, 0.0), size, Some(WOOD), None);
+        for (index, spot) in self.spots.iter().enumerate().filter(|(_, spot)| spot.tint.is_some()) {
+            let (x, y) = self.center(index);
+            square(&mut drawing, (x - 0.5, y - 0.5), PITCH, spot.tint, None);
+        }
+
+        let (first, last) = (self.center(0), self.center(self.spots.len() - 1));
+        let mut lines = Vec::new();
+        for (index, name) in self.columns.iter().enumerate() {
+            let x = self.center(index).0;
+            lines.push(vec![(x, first.1), (x, last.1)]);
+            for y in [0.55 * PITCH, size.1 - 0.55 * PITCH] {
+                drawing.text((x, y), name, 13.0, LINE, Anchor::Middle);
+            }
+        }
+        for (index, name) in self.rows.iter().enumerate() {
+            let y = self.center(index * width).1;
+            lines.push(vec![(first.0, y), (last.0, y)]);
+            for x in [0.52 * PITCH, size.0 - 0.52 * PITCH] {
+                drawing.text((x, y), name, 13.0, LINE, Anchor::Middle);
+            }
+        }
+        drawing.lines(lines, LINE, 1.0);
+        let frame = (last.0 - first.0, last.1 - first.1);
+        drawing.rectangle(first, frame, None, Some(Pen { color: LINE, width: 1.8 }));
+
+        for (index, spot) in self.spots.iter().enumerate() {
+            draw_spot(&mut drawing, self.center(index), spot, self.last_move == Some(index));
+        }
+        if let Some(index) = self.cursor {
+            let pen = Pen { color: ACCENT, width: 2.0 };
+            square(&mut drawing, self.center(index), PITCH, None, Some(pen));
+        }
+        drawing
+    }
+}
+
+fn square(drawing: &mut Drawing, (x, y): Point, side: f32, fill: Option<Rgb>, pen: Option<Pen>) {
+    drawing.rectangle((x - side / 2.0, y - side / 2.0), (side, side), fill, pen);
+}
+
+fn draw_spot(drawing: &mut Drawing, at: Point, spot: &Spot, last_move: bool) {
+    let label = spot.short_label();
+    let ground = spot.stone.map_or(spot.tint.unwrap_or(WOOD), Stone::color);
+    if spot.stone.is_some() {
+        let radius = PITCH * if spot.tint.is_some() { 0.41 } else { 0.47 };
+        drawing.disc(at, radius, Some(ground), Some(Pen { color: BLACK, width: 1.0 }));
+    } else if label.is_some() {
+        drawing.disc(at, 0.36 * PITCH, Some(ground), None);
+    } else if spot.star {
+        drawing.disc(at, 0.1 * PITCH, Some(LINE), None);
+    }
+    let pen = Some(Pen { color: ground.contrast(), width: 2.0 });
+    let near = |dx: f32, dy: f32| (at.0 + dx * PITCH, at.1 + dy * PITCH);
+    match (&label, spot.mark, spot.taken_by()) {
+        (Some(label), ..) => {
+            let size = (0.72 * PITCH / font::width(label, 1.0)).min(0.5 * PITCH);
+            drawing.text(at, label, size, ground.contrast(), Anchor::Middle);
+            if last_move {
+                drawing.disc(at, 0.46 * PITCH, None, Some(Pen { color: ACCENT, width: 2.5 }));
+            }
+        }
+        (_, Some(Mark::Circle), _) => drawing.disc(at, 0.25 * PITCH, None, pen),
+        (_, Some(Mark::Square), _) => square(drawing, at, 0.45 * PITCH, None, pen),
+        (_, Some(Mark::Triangle), _) => {
+            drawing.area(
+                vec![vec![near(0.0, -0.3), near(0.26, 0.15), near(-0.26, 0.15)]],
+                None,
+                pen,
+            );
+        }
+        (_, Some(Mark::Cross), _) => {
+            let strokes = [0.2, -0.2].map(|dx| vec![near(-dx, -0.2), near(dx, 0.2)]);
+            drawing.lines(strokes.to_vec(), ground.contrast(), 2.0);
+        }
+        (_, _, Some(owner)) => {
+            let side = 0.42 * PITCH * spot.owner.abs().min(1.0);
+            square(drawing, at, side, Some(owner.color()), Some(Pen { color: INK, width: 0.5 }));
+        }
+        _ if last_move => drawing.disc(at, 0.15 * PITCH, Some(ACCENT), None),
+        _ => {}
+    }
+}
