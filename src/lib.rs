@@ -1,6 +1,20 @@
 //! A Lua workbench for Conway's Life, polyiamond tiling puzzles and Go.
+//!
+//! The product's API is in Lua. To Rust the crate offers the program itself, as [`run`].
 
 mod base;
 mod go;
+mod host;
 mod job;
+mod lua;
 mod view;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// Runs `gridlab` with these arguments, the first being the program's name.
+///
+/// It takes over the process's signals and may end the process, so call it once, as the whole of `main`.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    host::run(arguments.into_iter().map(Into::into).collect()).into()
+}

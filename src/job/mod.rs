@@ -10,6 +10,7 @@ pub mod merge;
 pub mod pool;
 pub mod progress;
 mod shard;
+pub mod slurm;
 pub mod stop;
 
 use std::ops::ControlFlow;

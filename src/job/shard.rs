@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// Shard `index` of `count`, numbered from 1. Units are dealt out in turn, like cards, so that a job
@@ -41,6 +41,17 @@ impl Shard {
     /// The unit at `position`, from 0, among this shard's.
     pub fn unit(self, position: u64) -> u64 {
         position * self.count + self.index - 1
+    }
+}
+
+impl std::str::FromStr for Shard {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
+        numbers.context("expected I/N, such as 3/7 for the third of seven shards")?.try_into()
     }
 }
 

@@ -1,0 +1,73 @@
+//! The progress bar: the outermost meter, as one line on the standard error, if that is a terminal.
+
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::base::text::{grouped, printable};
+use crate::job::progress::{self, Reading};
+use crate::lua::console;
+
+/// Work that ends sooner never shows a bar.
+const DELAY: Duration = Duration::from_millis(400);
+const FRAME: Duration = Duration::from_millis(100);
+const BAR_COLUMNS: usize = 20;
+
+pub fn start() -> Result<()> {
+    if console::is_capable(&std::io::stderr()) {
+        progress::set_watched(true);
+        thread::Builder::new().spawn(|| {
+            loop {
+                thread::sleep(FRAME);
+                console::set_status(|| {
+                    Some(line(
+                        &progress::outermost().filter(|r| r.elapsed > DELAY)?,
+                        console::width(),
+                    ))
+                });
+            }
+        })?;
+    }
+    Ok(())
+}
+
+fn line(reading: &Reading, width: usize) -> String {
+    let total = reading.total.map_or(String::new(), |total| format!("/{}", grouped(total)));
+    let parts = [
+        reading.fraction.map(|fraction| format!("{:.0}%", (fraction * 100.0).floor())),
+        Some(format!("{}{total} {}", grouped(reading.done), reading.noun)),
+        Some(format!("{}/s", rate(reading.per_second))),
+        reading.left.map(|left| format!("{} left", time(left))),
+        Some(reading.note.clone()).filter(|note| !note.is_empty()),
+    ];
+    let mut text = printable(&parts.into_iter().flatten().collect::<Vec<_>>().join("  "))
+        .replace(['\n', '\t'], " ");
+    let columns = width.saturating_sub(text.len() + 4).min(BAR_COLUMNS);
+    if let Some(fraction) = reading.fraction.filter(|_| columns >= 5) {
+        text = format!("[{:-<columns$}] {text}", "#".repeat((fraction * columns as f64) as usize));
+    }
+    // A line that wrapped could not be erased. No character is wider than its bytes are many.
+    text.truncate(text.floor_char_boundary(width - 1));
+    text
+}
+
+fn rate(per_second: f64) -> String {
+    match per_second {
+        1e9.. => format!("{:.1}G", per_second / 1e9),
+        1e6.. => format!("{:.1}M", per_second / 1e6),
+        10.0.. => grouped(per_second as u64),
+        _ => format!("{per_second:.2}"),
+    }
+}
+
+fn time(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    match seconds {
+        ..60 => format!("{}s", seconds + 1),
+        60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        3600..86_400 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+        86_400..31_536_000 => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
+        _ => format!("{} years", grouped(seconds / 31_536_000)),
+    }
+}

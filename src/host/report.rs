@@ -1,0 +1,111 @@
+//! Telling the user what went wrong: the message, the line of the script, and how it got there.
+
+use mlua::Lua;
+
+use super::supervisor::Failure;
+use crate::base::text::did_you_mean;
+use crate::job::stop::{self, Stopped};
+use crate::lua::{self, Thrown, chunks, console, keys};
+
+/// A bundled script is a tool, and its user wants the cause rather than a tour of its source.
+pub fn from_script(lua: &Lua, failure: &Failure, bundled: Option<&str>) {
+    let message = message(lua, failure);
+    match bundled {
+        _ if failure.stopped == Some(Stopped::Pipe) => {}
+        Some(name) if !message.contains("attempt to ") => {
+            let own =
+                |text| place(text).filter(|place| place.chunk.strip_suffix(".lua") == Some(name));
+            console::complain(&format!(
+                "gridlab {name}: {}",
+                own(&message).map_or(&*message, |place| place.rest)
+            ));
+        }
+        _ => console::complain(&format!("gridlab: {}", with_details(message, &frames(failure)))),
+    }
+}
+
+/// The `chunk:line: ` that starts a message or a frame.
+struct Place<'a> {
+    chunk: &'a str,
+    line: usize,
+    rest: &'a str,
+}
+
+fn place(text: &str) -> Option<Place<'_>> {
+    text.match_indices(':').find_map(|(at, _)| {
+        let (line, rest) = text[at + 1..].split_once(": ")?;
+        Some(Place { chunk: text[..at].trim_start(), line: line.parse().ok()?, rest })
+    })
+}
+
+fn message(lua: &Lua, failure: &Failure) -> String {
+    let message = format!("{:#}", failure.error);
+    match failure.stopped {
+        // On its way up, a request to stop may have been caught and turned into anything.
+        Some(why) if !message.contains(&why.to_string()) && !message.contains("cannot save") => {
+            why.to_string()
+        }
+        None if message.ends_with("not enough memory") && stop::memory_cap().is_some() => {
+            Stopped::Memory.to_string()
+        }
+        _ => format!("{message}{}", hint(lua, &message).unwrap_or_default()),
+    }
+}
+
+/// A suggestion for Lua's own complaint about a nil. Our modules and classes make theirs on the spot.
+fn hint(lua: &Lua, message: &str) -> Option<String> {
+    let (kind, name) =
+        message.rsplit_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;
+    let owner = match kind {
+        "global" => lua.globals(),
+        "field" => {
+            let line = source_line(&place(message)?)?;
+            let before = &line[..line.find(&format!(".{name}"))?];
+            lua.globals()
+                .raw_get(before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?)
+                .ok()?
+        }
+        "method" => lua::library(lua, "string").ok()?,
+        _ => return None,
+    };
+    Some(did_you_mean(name, keys::names(&owner).into_iter().filter(|known| known != name)))
+}
+
+/// The traceback's lines, without those for our own machinery.
+fn frames(failure: &Failure) -> Vec<&str> {
+    let traceback = failure.error.downcast_ref::<Thrown>().map_or("", |thrown| &thrown.traceback);
+    traceback
+        .lines()
+        .skip(1)
+        .filter(|frame| !["[C]: in ?", "[C]: in metamethod 'index'"].contains(&frame.trim()))
+        .collect()
+}
+
+fn source_line(place: &Place) -> Option<String> {
+    let source = chunks::text_by_short_name(place.chunk)?;
+    let line = source.text().lines().nth(place.line.checked_sub(1)?)?.trim();
+    Some(if line.len() > 200 {
+        format!("{}...", &line[..line.floor_char_boundary(200)])
+    } else {
+        line.into()
+    })
+}
+
+fn with_details(mut message: String, frames: &[&str]) -> String {
+    // An error from a worker names the line that started the job first, and the line at fault later.
+    let named = frames
+        .iter()
+        .filter_map(|frame| place(frame))
+        .filter(|at| message.contains(&format!("{}:{}: ", at.chunk, at.line)));
+    let mut places =
+        named.chain(place(&message)).chain(frames.iter().filter_map(|frame| place(frame)));
+    if let Some((number, line)) = places
+        .find_map(|place| Some((place.line, source_line(&place).filter(|line| !line.is_empty())?)))
+    {
+        message += &format!("\n{number:>5} | {line}");
+    }
+    if !frames.is_empty() {
+        message += &format!("\nstack traceback:\n{}", frames.join("\n"));
+    }
+    message
+}

@@ -1,0 +1,95 @@
+//! Finding a script: in a file, on the standard input, or among those embedded from `scripts/`.
+
+use std::ffi::{OsStr, OsString};
+use std::io::stdin;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+use mlua::{Lua, Value, Variadic};
+
+use crate::base::source::{read_bytes, unpack};
+use crate::base::text::did_you_mean;
+use crate::lua::{Callback, chunks, help};
+
+static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
+
+pub struct Script {
+    origin: Origin,
+    code: Vec<u8>,
+}
+
+enum Origin {
+    File(PathBuf),
+    Bundled(String),
+    StandardInput,
+}
+
+/// Each bundled script's name and text, by name.
+fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SCRIPTS
+        .files()
+        .filter_map(|file| file.path().to_str()?.strip_suffix(".lua").zip(file.contents_utf8()))
+}
+
+pub fn bundled(name: &str) -> Result<&'static str> {
+    all().find(|&(known, _)| known == name).map(|(_, text)| text).with_context(|| {
+        let hint = did_you_mean(name, all().map(|(name, _)| name));
+        format!(
+            "there is no script '{name}'{}",
+            if hint.is_empty() { "; gridlab --list lists them" } else { &hint }
+        )
+    })
+}
+
+pub fn listing() -> String {
+    let summary =
+        |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches(['-', ' ']);
+    help::columns(all().map(|(name, text)| (name.into(), summary(text)))) + "\n"
+}
+
+impl Script {
+    /// A bundled name wins over a file, so that an output called `census` breaks nothing; `./census` is the file.
+    pub fn find(name: &OsStr) -> Result<Self> {
+        let (path, text) = (Path::new(name), name.to_string_lossy());
+        match bundled(&text) {
+            _ if name == "-" => Self::from_standard_input(),
+            Ok(code) => Ok(Self { origin: Origin::Bundled(text.into()), code: code.into() }),
+            Err(unknown) if !path.exists() && !text.contains(['.', '/', '\\']) => Err(unknown),
+            Err(_) => Self::from_file(path),
+        }
+    }
+
+    pub fn from_file(path: &Path) -> Result<Self> {
+        Ok(Self { origin: Origin::File(path.into()), code: read_bytes(path)? })
+    }
+
+    pub fn from_standard_input() -> Result<Self> {
+        Ok(Self {
+            origin: Origin::StandardInput,
+            code: unpack(stdin(), 0).context("the standard input")?,
+        })
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        let Origin::File(path) = &self.origin else { return None };
+        path.parent()
+            .map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+    }
+
+    pub fn bundled_name(&self) -> Option<&str> {
+        if let Origin::Bundled(name) = &self.origin { Some(name) } else { None }
+    }
+
+    pub fn run(&self, lua: &Lua, arguments: &[OsString]) -> Result<()> {
+        let chunk_name = match &self.origin {
+            Origin::File(path) => format!("@{}", path.display()),
+            Origin::Bundled(name) => format!("={name}.lua"),
+            Origin::StandardInput => "=stdin".into(),
+        };
+        let arguments: Variadic<&OsStr> = arguments.iter().map(OsString::as_os_str).collect();
+        Callback::from(chunks::load(lua, &chunk_name, &self.code)?)
+            .call::<Value>(lua, arguments)
+            .map(drop)
+    }
+}

@@ -1,0 +1,63 @@
+//! `lab`: what the three worlds share.
+
+mod csv;
+mod flags;
+mod json;
+mod map;
+mod progress;
+mod random;
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use mlua::{IntoLua, Table, Value};
+
+use super::{Api, iterator, keys};
+use crate::job::pool::default_threads;
+
+pub fn declare(api: &mut Api) {
+    api.module("lab", "What the three worlds share: all cores, checkpoints, flags, random numbers, JSON, CSV and plots.");
+    map::declare(api);
+    flags::declare(api);
+    random::declare(api);
+    progress::declare(api);
+    json::declare(api);
+    csv::declare(api);
+
+    api.bind(
+        "lab.clock(): number",
+        "Seconds on the wall clock since some fixed moment. `os.clock` adds up the time of all threads instead.",
+        r#"
+        local start = lab.clock()
+        for _ = 1, 1e5 do end
+        print(("%.4f s"):format(lab.clock() - start))"#,
+        |_, ()| {
+            static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+            Ok(START.elapsed().as_secs_f64())
+        },
+    );
+    api.bind(
+        "lab.threads(): integer",
+        "How many threads a long call uses unless told otherwise: one for each core, or 1 inside a worker.",
+        "print(lab.threads())",
+        |_, ()| Ok(default_threads()),
+    );
+    api.bind(
+        "lab.sorted(t: table): fun(): any, any",
+        "Like `pairs`, in the order of the keys: numbers first, then strings.",
+        "for name, count in lab.sorted { pear = 2, apple = 5 } do print(name, count) end",
+        |lua, table: Table| {
+            let mut keys = keys::sorted(&table)?.into_iter();
+            iterator(lua, "lab.sorted", move |lua| {
+                for key in keys.by_ref() {
+                    let value: Value = table.raw_get(&key)?;
+                    // The loop may have removed it, as it may with `pairs`.
+                    if !value.is_nil() {
+                        return Ok(Some((key.into_lua(lua)?, value)));
+                    }
+                }
+                Ok(None)
+            })
+        },
+    );
+}

@@ -1,0 +1,88 @@
+//! `lab.rng`: a stream of random numbers that belongs to one experiment.
+
+use anyhow::{Result, ensure};
+use mlua::{Table, Value};
+
+use crate::base::rng::{Rng, fresh_seed};
+use crate::job::stop;
+use crate::lua::args::list_length;
+use crate::lua::{Api, Class, New, Obj, Portable, Ref, Seed};
+
+impl Class for Rng {
+    const NAME: &str = "lab.Rng";
+
+    fn describe(&self) -> String {
+        "random number generator".into()
+    }
+}
+
+impl Portable for Rng {
+    fn store(&self) -> Result<serde_json::Value> {
+        Ok(serde_json::to_value(self)?)
+    }
+
+    fn restore(stored: serde_json::Value) -> Result<Self> {
+        Ok(serde_json::from_value(stored)?)
+    }
+}
+
+pub fn declare(api: &mut Api) {
+    api.portable::<Rng>("A stream of random numbers, the same on every machine.");
+    api.bind(
+        "lab.rng(seed?: integer|string): lab.Rng",
+        "A generator of its own, which nothing else draws from. Without a seed it differs every time.",
+        "assert(lab.rng(7):random(100) == lab.rng(7):random(100))",
+        |_, seed: Option<Seed>| Ok(New(Rng::new(seed.map_or_else(fresh_seed, |seed| seed.0)))),
+    );
+    api.bind(
+        "lab.Rng:random(m: integer, n?: integer): integer
+         lab.Rng:random(): number",
+        "As `math.random`: an integer from m to n or from 1 to m, any integer for m = 0, or with no arguments a float below 1.",
+        "print(lab.rng(1):random(6), lab.rng(1):random(-5, 5), lab.rng(1):random())",
+        |_, (rng, m, n): (Obj<Rng>, Option<i64>, Option<i64>)| {
+            let mut rng = rng.get_mut()?;
+            let (low, high) = match (m, n) {
+                (None, None) => return Ok(Value::Number(rng.float())),
+                (Some(0), None) => (i64::MIN, i64::MAX),
+                (Some(high), None) | (None, Some(high)) => (1, high),
+                (Some(low), Some(high)) => (low, high),
+            };
+            ensure!(low <= high, "there is no integer from {low} to {high}");
+            let offset = match high.abs_diff(low).checked_add(1) {
+                Some(count) => rng.below(count),
+                None => rng.next_u64(),
+            };
+            Ok(Value::Integer(low.wrapping_add_unsigned(offset)))
+        },
+    );
+    api.bind(
+        "lab.Rng:shuffle(list: table): table",
+        "Puts a list in a random order, and returns it.",
+        "print(table.concat(lab.rng(1):shuffle { 1, 2, 3, 4 }, \" \"))",
+        |_, (rng, list): (Obj<Rng>, Table)| {
+            let mut rng = rng.get_mut()?;
+            for last in (2..=list_length(&list)?).rev() {
+                stop::check()?;
+                let other = rng.below(last as u64) + 1;
+                let (a, b): (Value, Value) = (list.raw_get(last)?, list.raw_get(other)?);
+                list.raw_set(last, b)?;
+                list.raw_set(other, a)?;
+            }
+            Ok(list)
+        },
+    );
+    api.bind(
+        "lab.Rng:choice(list: table): any",
+        "One item of a list, or nil if it is empty.",
+        "print(lab.rng(1):choice { \"life\", \"iamond\", \"go\" })",
+        |_, (rng, list): (Obj<Rng>, Table)| {
+            Ok(list.raw_get::<Value>(rng.get_mut()?.below(list.raw_len() as u64) + 1)?)
+        },
+    );
+    api.bind(
+        "lab.Rng:clone(): lab.Rng",
+        "A copy that will give the same numbers.",
+        "local rng = lab.rng(1)\nassert(rng:clone():random() == rng:random())",
+        |_, rng: Ref<Rng>| Ok(New(rng.clone())),
+    );
+}

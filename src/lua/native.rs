@@ -1,0 +1,53 @@
+//! Rust closures as Lua functions.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Context, Result};
+use mlua::{Function, IntoLuaMulti, Lua};
+
+use super::failure;
+use super::raw::{self, Pushed, Stack, heap};
+use crate::job::stop::{self, Stopped};
+
+/// A function whose errors are blamed on `name`.
+pub(super) fn function(
+    lua: &Lua,
+    name: &'static str,
+    body: impl Fn(&Stack) -> Result<Pushed> + 'static,
+) -> mlua::Result<Function> {
+    boxed(lua, name, Box::new(body))
+}
+
+type Body = Box<dyn Fn(&Stack) -> Result<Pushed>>;
+
+// Apart from `function`, so that this is compiled once rather than once for each binding.
+fn boxed(lua: &Lua, name: &'static str, body: Body) -> mlua::Result<Function> {
+    let guarded = move |stack: &Stack| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(stack))).unwrap_or_else(|_| {
+            // After a panic nothing can be trusted, so it must not be something `pcall` can swallow.
+            stop::request(Stopped::Panic);
+            Err(Stopped::Panic.into())
+        });
+        outcome.or_else(|error| stack.raise(failure::to_value(stack.lua, name, &error)?))
+    };
+    raw::native(lua, Box::new(guarded))
+}
+
+/// A function for a `for` loop, which gives what `next` gives until that is `None`.
+pub fn iterator<R: IntoLuaMulti>(
+    lua: &Lua,
+    name: &'static str,
+    next: impl FnMut(&Lua) -> Result<Option<R>> + 'static,
+) -> Result<Function> {
+    heap::collect_if_due(lua)?;
+    let next = RefCell::new(next);
+    Ok(function(lua, name, move |stack| {
+        let mut next =
+            next.try_borrow_mut().ok().context("the iterator was called from inside itself")?;
+        Ok(match next(stack.lua)? {
+            Some(values) => stack.push(values)?,
+            None => stack.push(mlua::Nil)?,
+        })
+    })?)
+}

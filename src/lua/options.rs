@@ -1,0 +1,133 @@
+//! The table of options that ends a call.
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use mlua::{Lua, Table, Value};
+
+use super::args::{Arg, Within, describe, expected};
+use super::raw::Stack;
+use super::registry::Declared;
+use crate::base::rng::fresh_seed;
+use crate::base::text::did_you_mean;
+use crate::job::pool::{MAX_THREADS, default_threads};
+use crate::job::{Plan, Shard};
+
+/// As an argument it may be nil, and its keys are checked against the binding's signature.
+#[derive(Clone, Default)]
+pub struct Options(Option<(Lua, Table)>);
+
+impl Options {
+    /// For a table that the signature does not describe. `positions` list items may come before its keys.
+    pub fn with_keys(lua: &Lua, value: Value, keys: &[&str], positions: i64) -> Result<Self> {
+        let table = match value {
+            Value::Nil => return Ok(Self(None)),
+            Value::Table(table) => table,
+            other => return Err(expected("a table of options", &other)),
+        };
+        let mut unknown = Vec::new();
+        for pair in table.pairs::<Value, Value>() {
+            match pair?.0 {
+                Value::String(key) if keys.iter().any(|known| key == known) => {}
+                Value::String(key) => unknown.push(key.to_string_lossy()),
+                Value::Integer(index) if (1..=positions).contains(&index) => {}
+                key => bail!(
+                    "options need names, but one has the key {}; they are {}",
+                    describe(&key),
+                    keys.join(", ")
+                ),
+            }
+        }
+        match unknown.into_iter().min() {
+            None => Ok(Self(Some((lua.clone(), table)))),
+            Some(key) => match did_you_mean(&key, keys) {
+                hint if hint.is_empty() => {
+                    bail!("unknown option '{key}'; the options are {}", keys.join(", "))
+                }
+                hint => bail!("unknown option '{key}'{hint}"),
+            },
+        }
+    }
+
+    pub fn get<T: Arg>(&self, key: &str) -> Result<Option<T>> {
+        let Some((lua, table)) = &self.0 else { return Ok(None) };
+        Option::<T>::read(lua, table.raw_get(key)?).with_context(|| key.to_owned())
+    }
+
+    pub fn get_or<T: Arg>(&self, key: &str, default: T) -> Result<T> {
+        Ok(self.get(key)?.unwrap_or(default))
+    }
+
+    pub fn require<T: Arg>(&self, key: &str) -> Result<T> {
+        self.get(key)?.with_context(|| format!("the option '{key}' is needed"))
+    }
+
+    /// The `seed` option, or a seed that is new on every call.
+    pub fn seed(&self) -> Result<u64> {
+        Ok(self.get::<Seed>("seed")?.map_or_else(fresh_seed, |seed| seed.0))
+    }
+
+    /// The `threads` option, if it was given.
+    pub fn threads(&self) -> Result<Option<usize>> {
+        Ok(self
+            .get::<Within<1, { MAX_THREADS as i64 }>>("threads")?
+            .map(|threads| threads.0 as usize))
+    }
+
+    /// The `threads`, `shard` and `checkpoint` options.
+    pub fn plan(&self) -> Result<Plan> {
+        Ok(Plan {
+            threads: self.threads()?.unwrap_or_else(default_threads),
+            shard: self.get_or("shard", Shard::WHOLE)?,
+            checkpoint: self.get("checkpoint")?,
+        })
+    }
+}
+
+impl Arg for Options {
+    /// Outside a binding's own arguments there is no signature to go by, so no key is known.
+    fn read(lua: &Lua, value: Value) -> Result<Self> {
+        Self::with_keys(lua, value, &[], 0)
+    }
+
+    #[inline]
+    fn take(stack: &Stack, index: usize, declared: &Declared) -> Result<Self> {
+        match stack.get(index)? {
+            Value::Nil => Ok(Self(None)),
+            value => {
+                let keys: Rc<[&str]> = declared.keys(stack.lua, index);
+                Self::with_keys(stack.lua, value, &keys, 0)
+            }
+        }
+    }
+}
+
+/// A seed: any integer, or any string.
+#[derive(Clone, Copy)]
+pub struct Seed(pub u64);
+
+impl Arg for Seed {
+    fn read(lua: &Lua, value: Value) -> Result<Self> {
+        match value {
+            Value::String(text) => {
+                let digest = <sha2::Sha256 as sha2::Digest>::digest(text.as_bytes());
+                Ok(Self(digest[..8].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte))))
+            }
+            other => Ok(Self(i64::read(lua, other)? as u64)),
+        }
+    }
+}
+
+/// `{i, n}` or `"i/n"`.
+impl Arg for Shard {
+    fn read(lua: &Lua, value: Value) -> Result<Self> {
+        if let Value::String(text) = &value {
+            return text.to_string_lossy().parse();
+        }
+        ensure!(value.is_table(), expected("{i, n}", &value));
+        match Vec::<u64>::read(lua, value)?[..] {
+            [index, count] => Self::new(index, count),
+            _ => bail!("expected {{i, n}}, for shard i of n"),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Calls across the boundary, in both directions, that carry errors as plain Lua values.
+//!
+//! mlua would show a Rust error to `pcall` as a userdata, and flatten a thrown table into text on
+//! its way through Rust. Here a native function raises whatever value it likes, and a failed call
+//! returns the very value that was thrown.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+
+use mlua::state::RawLua;
+use mlua::{FromLua, FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Value, ffi};
+
+use super::interrupt;
+
+/// The arguments of a native call, or the results of a Lua one, left where Lua put them.
+pub struct Stack<'a> {
+    pub lua: &'a Lua,
+    raw: &'a RawLua,
+    base: c_int,
+    count: usize,
+}
+
+/// How many results a native function has pushed.
+pub struct Pushed(c_int);
+
+/// In place of a count: the value on top of the stack is an error to raise.
+const RAISE: c_int = -1;
+
+struct ArgumentCount(c_int);
+
+impl FromLuaMulti for ArgumentCount {
+    fn from_lua_multi(values: MultiValue, _: &Lua) -> mlua::Result<Self> {
+        Ok(Self(values.len() as c_int))
+    }
+
+    unsafe fn from_stack_args(
+        count: c_int,
+        _: usize,
+        _: Option<&str>,
+        _: &RawLua,
+    ) -> mlua::Result<Self> {
+        Ok(Self(count))
+    }
+}
+
+impl IntoLuaMulti for Pushed {
+    fn into_lua_multi(self, _: &Lua) -> mlua::Result<MultiValue> {
+        Err(mlua::Error::runtime("the results are on the stack already"))
+    }
+
+    unsafe fn push_into_stack_multi(self, _: &RawLua) -> mlua::Result<c_int> {
+        Ok(self.0)
+    }
+}
+
+impl Stack<'_> {
+    pub fn all(&self) -> mlua::Result<MultiValue> {
+        (0..self.count).map(|index| self.get::<Value>(index)).collect()
+    }
+
+    /// The argument at `index`, from 0; nil past the last.
+    #[inline]
+    pub fn get<T: FromLua>(&self, index: usize) -> mlua::Result<T> {
+        if index >= self.count {
+            return T::from_lua(Value::Nil, self.lua);
+        }
+        // SAFETY: the index is that of an argument, which stays on the stack for the whole call.
+        unsafe { T::from_stack(self.base + 1 + index as c_int, self.raw) }
+    }
+
+    /// Leaves the call's results for Lua. It must be the last thing that the call does.
+    #[inline]
+    pub fn push(&self, results: impl IntoLuaMulti) -> mlua::Result<Pushed> {
+        // SAFETY: a C function has room for 20 values, and mlua makes room for longer lists.
+        unsafe { results.push_into_stack_multi(self.raw).map(Pushed) }
+    }
+
+    /// Makes the call raise `error`, in place of returning.
+    pub fn raise(&self, error: Value) -> mlua::Result<Pushed> {
+        // SAFETY: this drops only results that were partly pushed, never the arguments.
+        unsafe { ffi::lua_settop(self.raw.state(), self.base + self.count as c_int) };
+        self.push(error).map(|_| Pushed(RAISE))
+    }
+}
+
+type Body = Box<dyn Fn(&Stack) -> mlua::Result<Pushed>>;
+
+/// Makes a Lua function that runs `body`.
+pub fn native(lua: &Lua, body: Body) -> mlua::Result<Function> {
+    unsafe extern "C-unwind" fn trampoline(state: *mut ffi::lua_State) -> c_int {
+        // SAFETY: upvalue 2 is mlua's C function and upvalue 1 is the one it expects, so it runs as if
+        // Lua had called it. It has returned, and left no Rust frame, by the time we raise.
+        unsafe {
+            let inner = ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).unwrap_unchecked();
+            match inner(state) {
+                RAISE => ffi::lua_error(state),
+                count => count,
+            }
+        }
+    }
+
+    let inner = lua.create_function(move |lua, ArgumentCount(count)| {
+        lua.exec_raw_lua(|raw| {
+            // SAFETY: the state is the one that is calling, with the arguments on top.
+            let base = unsafe { ffi::lua_gettop(raw.state()) } - count;
+            body(&Stack { lua, raw, base, count: count as usize })
+        })
+    })?;
+    // SAFETY: `inner` is a C closure with one upvalue; the stack ends as one new closure.
+    unsafe {
+        lua.exec_raw(inner, |state| {
+            ffi::lua_getupvalue(state, -1, 1);
+            ffi::lua_insert(state, -2);
+            ffi::lua_pushcclosure(state, trampoline, 2);
+        })
+    }
+}
+
+/// A call that raised an error.
+pub struct Failed {
+    pub value: Value,
+    /// Lua's own traceback from where it was raised; empty if memory ran out.
+    pub traceback: String,
+}
+
+thread_local! {
+    static TRACEBACK: Cell<String> = const { Cell::new(String::new()) };
+}
+
+unsafe extern "C-unwind" fn record_traceback(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: Lua calls this with the error as its one argument, which is also what it returns.
+    unsafe {
+        ffi::luaL_traceback(state, state, std::ptr::null(), 1);
+        let text = std::ffi::CStr::from_ptr(ffi::lua_tostring(state, -1));
+        TRACEBACK.set(text.to_string_lossy().into_owned());
+        ffi::lua_settop(state, 1);
+    }
+    1
+}
+
+/// Calls a Lua function, and lets `read` take what it needs of the results. This is the hot path of
+/// every callback: it allocates nothing.
+#[inline]
+pub fn protected<R>(
+    lua: &Lua,
+    function: &Function,
+    arguments: impl IntoLuaMulti,
+    read: impl FnOnce(&Stack) -> R,
+) -> mlua::Result<Result<R, Failed>> {
+    lua.exec_raw_lua(|raw| {
+        let state = raw.state();
+        // SAFETY: room is made before anything is pushed, `lua_pcall` catches all that Lua raises,
+        // and the stack is put back as it was found on every path.
+        unsafe {
+            if ffi::lua_checkstack(state, ffi::LUA_MINSTACK) == 0 {
+                return Err(mlua::Error::StackError);
+            }
+            let top = ffi::lua_gettop(state);
+            ffi::lua_pushcfunction(state, record_traceback);
+            let pushed = raw.push(function).and_then(|()| arguments.push_into_stack_multi(raw));
+            let outcome = pushed.map(|count| {
+                let status = interrupt::running(state, || {
+                    ffi::lua_pcall(state, count, ffi::LUA_MULTRET, top + 1)
+                });
+                if status != ffi::LUA_OK {
+                    return Err(Failed { value: raw.pop_value(), traceback: TRACEBACK.take() });
+                }
+                Ok(read(&Stack {
+                    lua,
+                    raw,
+                    base: top + 1,
+                    count: (ffi::lua_gettop(state) - top - 1) as usize,
+                }))
+            });
+            ffi::lua_settop(state, top);
+            outcome
+        }
+    })
+}
