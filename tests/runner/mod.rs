@@ -1,0 +1,45 @@
+//! Running Lua files as tests.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use libtest_mimic::{Failed, Trial};
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The binary, kept from the files of whoever runs the tests.
+pub fn gridlab(folder: &Path) -> Command {
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("home");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridlab"));
+    command.current_dir(folder).stdin(Stdio::null());
+    command
+        .env("XDG_CONFIG_HOME", &home)
+        .env("XDG_DATA_HOME", &home)
+        .env_remove("SLURM_ARRAY_TASK_ID");
+    command
+}
+
+pub fn succeed(command: &mut Command) -> Result<(), Failed> {
+    let output = command.output()?;
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()),
+    }
+}
+
+pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = Path::new(ROOT).join(folder).read_dir().expect("a folder of the project");
+    let mut paths: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.sort();
+    paths
+}
+
+/// A test for each Lua file of a folder, which passes if the file runs to its end.
+pub fn lua_files(folder: &str) -> Vec<Trial> {
+    let trial = |path: PathBuf| {
+        let path = path.strip_prefix(ROOT).expect("inside the project").to_owned();
+        Trial::test(path.display().to_string(), move || succeed(gridlab(Path::new(ROOT)).arg(path)))
+    };
+    files(folder, "lua").into_iter().map(trial).collect()
+}
