@@ -5,6 +5,7 @@
 mod base;
 mod go;
 mod host;
+mod iamond;
 mod job;
 mod lua;
 mod view;

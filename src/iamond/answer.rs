@@ -1,0 +1,88 @@
+//! Pieces in a box: a whole answer, or as far as a search got.
+
+use sha2::{Digest, Sha256};
+
+use super::grid::Cell;
+use super::puzzle::{Placement, Puzzle};
+use super::shape::Shape;
+
+#[derive(Clone)]
+pub struct Answer {
+    puzzle: Puzzle,
+    placements: Vec<Placement>,
+}
+
+impl Answer {
+    pub(super) fn new(puzzle: &Puzzle, mut placements: Vec<Placement>) -> Self {
+        placements.sort_unstable();
+        Self { puzzle: puzzle.clone(), placements }
+    }
+
+    /// The box with only the pieces that were placed by hand.
+    pub fn start(puzzle: &Puzzle) -> Self {
+        Self::new(puzzle, puzzle.placed().to_vec())
+    }
+
+    pub fn puzzle(&self) -> &Puzzle {
+        &self.puzzle
+    }
+
+    /// By piece, and copies in reading order.
+    pub fn placements(&self) -> &[Placement] {
+        &self.placements
+    }
+
+    /// The cells of each placement.
+    pub fn shapes(&self) -> impl Iterator<Item = (Placement, Shape)> {
+        self.placements.iter().map(|&placement| (placement, placement.shape(self.puzzle.pieces())))
+    }
+
+    /// The copies of one piece.
+    pub fn copies(&self, piece: u32) -> &[Placement] {
+        let before = |piece| self.placements.partition_point(|placement| placement.piece < piece);
+        &self.placements[before(piece)..before(piece + 1)]
+    }
+
+    /// The pieces in a cell, lowest first: two if it is cut in half.
+    pub fn pieces_at(&self, cell: Cell) -> impl Iterator<Item = u32> {
+        let covers = move |placement: &&Placement| {
+            let pose = self.puzzle.pieces()[placement.piece as usize].pose(placement.direction);
+            pose.part(cell - placement.at + pose.first()).area() > 0
+        };
+        self.placements.iter().filter(covers).map(|placement| placement.piece)
+    }
+
+    /// Whether a copy of `a` shares some edge with a copy of `b` other than itself.
+    pub fn touches(&self, a: u32, b: u32) -> bool {
+        let shapes = |piece| {
+            self.copies(piece).iter().map(|placement| placement.shape(self.puzzle.pieces()))
+        };
+        let others: Vec<_> = shapes(b).collect();
+        shapes(a).any(|shape| others.iter().any(|other| shape.touches(other)))
+    }
+
+    /// Whether a copy of the piece shares some edge with the wall.
+    pub fn touches_wall(&self, piece: u32) -> bool {
+        let is_wall = |(cell, sixth)| !self.puzzle.region().part(cell).has(sixth);
+        self.copies(piece)
+            .iter()
+            .any(|placement| placement.shape(self.puzzle.pieces()).rim().any(is_wall))
+    }
+
+    /// With `distinct`, the same for all answers that the box's symmetries map to each other.
+    pub fn hash(&self, distinct: bool) -> i64 {
+        let least = distinct
+            .then(|| self.puzzle.symmetries().images(&self.puzzle, &self.placements).min())
+            .flatten();
+        let mut digest = Sha256::new();
+        for placement in
+            least.as_ref().map_or(&self.placements, |least| least.min(&self.placements))
+        {
+            placement
+                .numbers()
+                .iter()
+                .for_each(|&number| digest.update((number as i32).to_le_bytes()));
+        }
+        digest.finalize().iter().take(8).fold(0, |hash, &byte| hash << 8 | i64::from(byte))
+    }
+}

@@ -1,0 +1,124 @@
+//! `.box`: rows of digits that mark the wall. A drawing is read too, told apart by content.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use super::{drawing, is_separator, read_digits};
+use crate::base::source::{Line, Source};
+use crate::iamond::grid::{Cell, Part};
+use crate::iamond::shape::{MAX_CELLS, MAX_SPAN, Shape};
+
+/// The size that Pan-Iamond reads.
+const SIZE: Cell = Cell::new(56, 32);
+
+/// The box, and the lines of text above it.
+pub fn read(source: &Source) -> Result<(Shape, Vec<String>)> {
+    let start = source.lines().position(|line| is_row(line.text));
+    let Some(start) = start else {
+        bail!(source.error(0, 0, "no box here: expected rows of digits, or of # and ."))
+    };
+    let notes = source
+        .lines()
+        .take(start)
+        .map(|line| line.text.trim().to_owned())
+        .filter(|note| !note.is_empty());
+    let lines = source.lines().skip(start);
+    let first_word = |line: Line<'_>| line.text.split_whitespace().next().unwrap_or("").to_owned();
+    let is_drawn =
+        lines.clone().next().map(first_word).is_some_and(|word| word.contains(['#', '.']))
+            || lines
+                .clone()
+                .take(8)
+                .any(|line| is_row(line.text) && first_word(line).contains(['#', '.']));
+    let shape =
+        if is_drawn { drawing::read_lines(source, lines)? } else { read_walls(source, lines)? };
+    if shape.is_empty() {
+        bail!(source.error(0, 0, "the box has no free cell"));
+    }
+    Ok((shape, notes.take(100).collect()))
+}
+
+/// Whether a line is meant as a row, even with a slip in it, and not as a title.
+fn is_row(text: &str) -> bool {
+    let is_cell = |c: &char| c.is_ascii_digit() || matches!(c, '#' | '.' | '/');
+    let marks = || text.chars().filter(|&c| !is_separator(c));
+    let (leading, cells, all) =
+        (marks().take_while(is_cell).count(), marks().filter(is_cell).count(), marks().count());
+    leading >= 12 || (cells > 0 && cells * 4 >= all * 3)
+}
+
+fn read_walls<'a>(source: &Source, lines: impl Iterator<Item = Line<'a>>) -> Result<Shape> {
+    let mut rows = Vec::new();
+    let mut free = 0;
+    let mut remark = None;
+    for line in lines.filter(|line| !line.text.chars().all(is_separator)) {
+        if line.text.len() > 4 * MAX_SPAN as usize
+            || rows.len() == MAX_SPAN as usize
+            || free > MAX_CELLS
+        {
+            let cause = format!(
+                "a box may have at most {MAX_SPAN} columns and rows, and {MAX_CELLS} cells"
+            );
+            bail!(source.error(line.number, 0, cause));
+        }
+        if !is_row(line.text) && !line.text.trim_start().starts_with(|c: char| c.is_ascii_digit()) {
+            remark = remark.or(Some(line.number));
+            continue;
+        }
+        if let Some(number) = remark {
+            bail!(source.error(number, 1, "expected a row of digits"));
+        }
+        // Where the digits run together, whatever follows a space is a remark.
+        let word = line
+            .text
+            .split_whitespace()
+            .next()
+            .filter(|word| word.len() > 1 && word.bytes().all(|c| c.is_ascii_digit()));
+        let (walls, _) = read_digits(source, line, word.map_or(usize::MAX, str::len))?;
+        free += walls.iter().filter(|&&wall| wall != Part::WHOLE).count();
+        rows.push((line.number, walls));
+    }
+    // The odd row out is the one to blame, even when it is the first.
+    let mut widths: Vec<_> = rows.iter().map(|(_, walls)| walls.len()).collect();
+    widths.sort_unstable();
+    let width = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    if let Some((number, walls)) = rows.iter().find(|(_, walls)| walls.len() != width) {
+        let fault = if walls.len() < width { "short" } else { "long" };
+        bail!(source.error(
+            *number,
+            0,
+            format!(
+                "the row is too {fault}: it has {} digits and the others have {width}",
+                walls.len()
+            )
+        ));
+    }
+    let cells = rows.iter().zip(0..).flat_map(|((_, walls), y)| {
+        walls.iter().zip(0..).map(move |(wall, x)| (Cell::new(x, y), wall.rest()))
+    });
+    Ok(Shape::new(cells).map_err(|cause| source.error(0, 0, cause))?)
+}
+
+/// Writes 56 × 32 digits whenever the box fits. It is moved only if it would otherwise touch the
+/// frame, or not fit.
+pub fn write(shape: &Shape, out: &mut dyn Write) -> Result<()> {
+    let fits = |shape: &Shape, size: Cell| {
+        shape.bounds().is_none_or(|(low, high)| {
+            low.x > 0 && low.y > 0 && high.x < size.x - 1 && high.y < size.y - 1
+        })
+    };
+    let largest = Cell::new(MAX_SPAN, MAX_SPAN);
+    let [high, low] = [1, 2].map(|y| shape.aligned(Cell::new(1, y)));
+    let choices = [(shape, SIZE), (&high, SIZE), (&low, SIZE), (shape, largest), (&high, largest)];
+    let Some((shape, _)) = choices.into_iter().find(|&(shape, size)| fits(shape, size)) else {
+        bail!("with its frame the box would pass the limit of {MAX_SPAN} columns and rows");
+    };
+    let (_, far) = shape.bounds().unwrap_or_default();
+    for y in 0..SIZE.y.max(far.y + 2) {
+        let digits =
+            (0..SIZE.x.max(far.x + 2)).map(|x| b'0' + shape.part(Cell::new(x, y)).rest().code());
+        out.write_all(&digits.chain([b'\n']).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! All polyiamonds or polydrafters of a size, and the usual names of the hexiamonds.
+//!
+//! Answer files refer to pieces by number and direction, so the order and the drawing of these sets
+//! are fixed for ever: each piece is its [`Shape::canonical`] form, and the set is sorted.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
+
+use super::formats::drawing;
+use super::grid::{Cell, Part};
+use super::pieces::{Piece, Pieces};
+use super::shape::Shape;
+use crate::base::source::Source;
+use crate::job::stop;
+
+/// Each hexiamond's name, its other name, and its figure.
+const HEXIAMONDS: [(&str, &str, &str); 12] = [
+    ("bar", "rhomboid", "######"),
+    ("butterfly", "bow tie", ".###/.###"),
+    ("chevron", "bat", "..####/.##"),
+    ("crook", "club", "#####/#"),
+    ("crown", "crown", "#####/..#"),
+    ("hexagon", "hexagon", "###/###"),
+    ("hook", "shoe", "####/##"),
+    ("lobster", "lobster", "..#/.###/.#.#"),
+    ("signpost", "pistol", "..#/####/...#"),
+    ("snake", "snake", "#/####/...#"),
+    ("sphinx", "sphinx", "..#/.#####"),
+    ("yacht", "yacht", "#.#/####"),
+];
+
+/// The name of a shape that is a hexiamond.
+pub fn usual_name(shape: &Shape) -> Option<&'static str> {
+    static FIGURES: LazyLock<[Shape; 12]> = LazyLock::new(|| {
+        HEXIAMONDS.map(|(name, _, rows)| {
+            drawing::read(&Source::new(name, rows)).unwrap_or_default().canonical(true)
+        })
+    });
+    let figure = (shape.cells().len() == 6).then(|| shape.canonical(true))?;
+    FIGURES.iter().position(|known| *known == figure).map(|at| HEXIAMONDS[at].0)
+}
+
+/// The name that we use for a hexiamond, from its other name.
+pub(super) fn usual_name_for(other: &str) -> Option<&'static str> {
+    HEXIAMONDS.iter().find(|names| names.1.eq_ignore_ascii_case(other)).map(|names| names.0)
+}
+
+/// All shapes of `cells` triangles.
+pub fn polyiamonds(cells: u32, one_sided: bool) -> Result<Pieces> {
+    ensure!((1..=14).contains(&cells), "polyiamonds are generated for 1 to 14 cells, not {cells}");
+    grow(cells, &[Part::WHOLE], one_sided)
+}
+
+/// All shapes of `drafters` half cells.
+pub fn polydrafters(drafters: u32, one_sided: bool) -> Result<Pieces> {
+    ensure!(
+        (1..=8).contains(&drafters),
+        "polydrafters are generated for 1 to 8 drafters, not {drafters}"
+    );
+    grow(drafters, &[0, 1, 2, 3, 4, 5].map(Part::half), one_sided)
+}
+
+fn grow(size: u32, units: &[Part], one_sided: bool) -> Result<Pieces> {
+    let mut shapes = vec![Shape::new([(Cell::default(), units[0])])?.canonical(true)];
+    for _ in 1..size {
+        let mut larger = FxHashSet::default();
+        for shape in &shapes {
+            stop::check()?;
+            let touching = |(cell, sixth)| {
+                units.iter().filter(move |unit| unit.has(sixth)).map(move |&unit| (cell, unit))
+            };
+            let additions: FxHashSet<_> = shape.rim().flat_map(touching).collect();
+            for (cell, unit) in
+                additions.into_iter().filter(|&(cell, unit)| shape.part(cell).rest().contains(unit))
+            {
+                larger.insert(
+                    Shape::new(shape.cells().iter().copied().chain([(cell, unit)]))?
+                        .canonical(true),
+                );
+            }
+        }
+        shapes = larger.into_iter().collect();
+    }
+    shapes.sort_unstable();
+    let mut pieces = Vec::new();
+    for shape in shapes {
+        stop::check()?;
+        let mut piece = Piece::new(shape)?;
+        piece.flips = !one_sided;
+        let twin =
+            (one_sided && piece.is_chiral()).then(|| piece.pose(super::Direction::MIRROR).clone());
+        pieces.push(piece);
+        if let Some(twin) = twin {
+            let mut twin = Piece::new(twin)?;
+            twin.flips = false;
+            twin.name = twin.name.take().map(|name| name + "'");
+            pieces.push(twin);
+        }
+    }
+    Pieces::new(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(set: fn(u32, bool) -> Result<Pieces>, largest: u32, one_sided: bool) -> Vec<usize> {
+        (1..=largest).map(|size| set(size, one_sided).unwrap().len()).collect()
+    }
+
+    #[test]
+    fn the_sets_have_their_sizes_in_the_oeis() {
+        assert_eq!(
+            counts(polyiamonds, 12, false),
+            [1, 1, 1, 3, 4, 12, 24, 66, 160, 448, 1186, 3334],
+            "A000577"
+        );
+        assert_eq!(
+            counts(polyiamonds, 10, true),
+            [1, 1, 1, 4, 6, 19, 43, 120, 307, 866],
+            "A006534"
+        );
+        assert_eq!(counts(polydrafters, 5, false), [1, 6, 14, 64, 237], "A056842");
+    }
+
+    #[test]
+    fn every_hexiamond_has_its_name_and_its_symmetry() {
+        let pieces = polyiamonds(6, false).unwrap();
+        let directions = HEXIAMONDS
+            .map(|(name, ..)| pieces[pieces.number(name).unwrap() as usize].directions().count());
+        assert_eq!(directions, [6, 3, 6, 12, 6, 1, 12, 6, 12, 6, 12, 12]);
+        assert_eq!(pieces.number("Pistol").unwrap(), pieces.number("signpost").unwrap());
+    }
+}

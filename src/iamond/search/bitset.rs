@@ -1,0 +1,388 @@
+//! The engine that branches on the item with the fewest live rows.
+//!
+//! A node is a bitset of live rows. Taking a row removes its line, and then one pass counts every
+//! item's live rows. Covered items have none, so the node is dead exactly when fewer items have rows
+//! than are still uncovered, and no set of covered items is needed.
+//!
+//! Most nodes are deep, where few rows live. So when a node's rows have thinned out, they and the open
+//! items are renumbered into a narrower *table* that serves its whole subtree. Renumbering keeps the
+//! order of both, so it never changes which item is picked. A table takes each line from the table
+//! above when it first needs it.
+
+use std::sync::Arc;
+
+use super::Choice;
+#[cfg(target_arch = "x86_64")]
+use super::kernel::Avx2;
+use super::kernel::{Kernel, LANES, Portable, Survey};
+use super::root::{Root, ones};
+
+/// Marks the key of a kind's set of rows, which is cached like a line.
+const KIND: u32 = 1 << 31;
+const NO_KEY: u32 = u32::MAX;
+/// The size of a table's cache of lines, in words.
+const CACHE_WORDS: usize = 1 << 18;
+
+#[derive(Default)]
+struct Table {
+    words: usize,
+    stride: usize,
+    planes: Vec<u64>,
+    /// The root's number for each item.
+    items: Vec<u32>,
+    /// Each row, with its number in the table above.
+    rows: Vec<Choice>,
+    /// Which rows of the table above these are.
+    kept: Vec<u64>,
+    /// A direct-mapped cache: the key in each slot, and its set of rows.
+    keys: Vec<u32>,
+    lines: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Level {
+    table: usize,
+    /// Where its live rows start in [`Bitset::live`].
+    start: usize,
+    /// How many items are uncovered.
+    open: usize,
+}
+
+pub struct Bitset {
+    root: Arc<Root>,
+    #[cfg(target_arch = "x86_64")]
+    avx2: Option<Avx2>,
+    tables: Vec<Table>,
+    levels: Vec<Level>,
+    live: Vec<u64>,
+    /// Scratch: the items that a new table keeps.
+    open_items: Vec<u32>,
+}
+
+fn grow<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+    if list.len() < length {
+        list.resize(length, T::default());
+    }
+}
+
+/// Sets the first `count` bits.
+#[inline(always)]
+fn fill_with_ones(set: &mut [u64], count: usize) {
+    for (word, set) in set.iter_mut().enumerate() {
+        *set =
+            u64::MAX.unbounded_shr(64usize.saturating_sub(count.saturating_sub(64 * word)) as u32);
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn clear_cache(&mut self) {
+        let slots =
+            (self.rows.len() + 1).next_power_of_two().min(CACHE_WORDS >> self.words.ilog2()).max(1);
+        self.keys.clear();
+        self.keys.resize(slots, NO_KEY);
+        grow(&mut self.lines, slots * self.words);
+    }
+
+    /// Appends the live rows of an item.
+    #[inline(always)]
+    fn options(&self, item: usize, live: &[u64], choices: &mut Vec<Choice>) {
+        for (word, live) in live.iter().enumerate() {
+            for local in
+                ones(self.planes[word * self.stride + item] & live).map(|bit| word * 64 + bit)
+            {
+                choices.push(Choice { row: self.rows[local].row, local: local as u32 });
+            }
+        }
+    }
+
+    /// Becomes the live rows and open items of `wide`.
+    #[inline(always)]
+    fn narrow(
+        &mut self,
+        kernel: impl Kernel,
+        wide: &Self,
+        live: &[u64],
+        open_items: &mut Vec<u32>,
+    ) {
+        open_items.clear();
+        open_items.resize(wide.stride, 0);
+        let mut open = 0;
+        for first in (0..wide.stride).step_by(LANES) {
+            let mut any = [0; LANES];
+            for (word, live) in live.iter().enumerate() {
+                let sets = &wide.planes[word * wide.stride + first..][..LANES];
+                any.iter_mut().zip(sets).for_each(|(any, set)| *any |= set & live);
+            }
+            for (any, item) in any.into_iter().zip(first as u32..) {
+                open_items[open] = item;
+                open += usize::from(any != 0);
+            }
+        }
+        let open_items = &open_items[..open];
+        self.items.clear();
+        self.items.extend(open_items.iter().map(|&item| wide.items[item as usize]));
+        self.kept.clear();
+        self.kept.extend_from_slice(live);
+        self.rows.clear();
+        for (word, &live) in live.iter().enumerate() {
+            let mut left = live;
+            self.rows.extend((0..live.count_ones()).map(|_| {
+                let local = word * 64 + left.trailing_zeros() as usize;
+                left &= left - 1;
+                Choice { row: wide.rows[local].row, local: local as u32 }
+            }));
+        }
+        (self.words, self.stride) = (self.rows.len().div_ceil(64), open.next_multiple_of(LANES));
+        self.planes.clear();
+        self.planes.resize((self.words + 1) * self.stride, 0);
+        let mut at = 0;
+        for (plane, &live) in
+            wide.planes.chunks_exact(wide.stride).zip(live).filter(|&(_, &live)| live != 0)
+        {
+            let (shift, count) = (at % 64, live.count_ones() as usize);
+            let (low, high) = self.planes[at / 64 * self.stride..].split_at_mut(self.stride);
+            let packed = open_items.iter().map(|&item| kernel.extract(plane[item as usize], live));
+            if shift + count <= 64 {
+                low.iter_mut().zip(packed).for_each(|(low, bits)| *low |= bits << shift);
+            } else {
+                for ((low, high), bits) in low.iter_mut().zip(high).zip(packed) {
+                    (*low, *high) = (*low | bits << shift, bits >> (64 - shift));
+                }
+            }
+            at += count;
+        }
+        self.clear_cache();
+    }
+}
+
+/// Packs the bits of `set` that `kept` selects.
+#[inline(always)]
+fn compress(kernel: impl Kernel, set: &[u64], kept: &[u64], packed: &mut [u64]) {
+    let (mut at, mut pending) = (0, 0);
+    let last = packed.len() - 1;
+    for (&word, &mask) in set.iter().zip(kept) {
+        let (bits, shift) = (kernel.extract(word, mask), at % 64);
+        pending |= bits << shift;
+        if let Some(slot) = packed.get_mut(at / 64) {
+            *slot = pending;
+        }
+        let end = at + mask.count_ones() as usize;
+        pending =
+            std::hint::select_unpredictable(end / 64 > at / 64, bits >> 1 >> (63 - shift), pending);
+        at = end;
+    }
+    if at / 64 == last {
+        packed[last] = pending;
+    }
+}
+
+impl Bitset {
+    pub fn new(root: Arc<Root>) -> Self {
+        let (words, stride) = (root.words, root.items.next_multiple_of(LANES));
+        let mut table =
+            Table { words, stride, planes: vec![0; words * stride], ..Table::default() };
+        for item in 0..root.items {
+            root.column(item)
+                .iter()
+                .enumerate()
+                .for_each(|(word, &set)| table.planes[word * stride + item] = set);
+        }
+        table.items = (0..root.items as u32).collect();
+        table.rows = root.rows.iter().zip(0..).map(|(&row, local)| Choice { row, local }).collect();
+        table.clear_cache();
+        let mut live = vec![0; words];
+        fill_with_ones(&mut live, root.rows.len());
+        Self {
+            #[cfg(target_arch = "x86_64")]
+            avx2: Avx2::detect().filter(|_| !root.portable),
+            tables: vec![table],
+            levels: vec![Level { table: 0, start: 0, open: root.items }],
+            live,
+            open_items: Vec::new(),
+            root,
+        }
+    }
+
+    fn at(&self, level: usize) -> (&Table, &[u64]) {
+        let Level { table, start, .. } = self.levels[level];
+        (&self.tables[table], &self.live[start..][..self.tables[table].words])
+    }
+
+    pub fn start(&self, choices: &mut Vec<Choice>) {
+        let (table, live) = self.at(0);
+        let survey = Portable.survey(&table.planes, table.stride, live);
+        if survey.open == self.root.items {
+            table.options(survey.scarcest, live, choices);
+        }
+    }
+
+    pub fn covering(&self, level: usize, cell: usize, choices: &mut Vec<Choice>) {
+        let (table, live) = self.at(level);
+        let start = choices.len();
+        for item in
+            self.root.items_of_cell(cell).filter_map(|item| table.items.binary_search(&item).ok())
+        {
+            if choices.len() == start {
+                table.options(item, live, choices);
+            }
+        }
+    }
+
+    pub fn find(&self, level: usize, row: u32) -> Option<Choice> {
+        let (table, live) = self.at(level);
+        let local = table.rows.binary_search_by_key(&row, |choice| choice.row).ok()?;
+        (live[local / 64] >> (local % 64) & 1 == 1).then_some(Choice { row, local: local as u32 })
+    }
+
+    #[inline(always)]
+    pub fn descend(
+        &mut self,
+        level: usize,
+        choice: Choice,
+        kind: usize,
+        is_last: bool,
+        choices: &mut Vec<Choice>,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(kernel) = self.avx2 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn fast(engine: &mut Bitset, kernel: Avx2, step: Step, choices: &mut Vec<Choice>) {
+                engine.step(kernel, step, choices);
+            }
+            // SAFETY: `kernel` proves the features.
+            return unsafe {
+                fast(self, kernel, Step { level, key: choice.local, kind, is_last }, choices)
+            };
+        }
+        self.step_portably(Step { level, key: choice.local, kind, is_last }, choices);
+    }
+
+    #[inline(never)]
+    fn step_portably(&mut self, step: Step, choices: &mut Vec<Choice>) {
+        self.step(Portable, step, choices);
+    }
+
+    /// The commonest widths each get their own code, with every loop over words unrolled.
+    #[inline(always)]
+    fn step(&mut self, kernel: impl Kernel, step: Step, choices: &mut Vec<Choice>) {
+        let here = self.levels[step.level];
+        match self.tables[here.table].words {
+            1 => self.step_in(kernel, 1, here, step, choices),
+            2 => self.step_in(kernel, 2, here, step, choices),
+            3 => self.step_in(kernel, 3, here, step, choices),
+            4 => self.step_in(kernel, 4, here, step, choices),
+            words => self.step_in(kernel, words, here, step, choices),
+        }
+    }
+
+    #[inline(always)]
+    fn step_in(
+        &mut self,
+        kernel: impl Kernel,
+        words: usize,
+        here: Level,
+        step: Step,
+        choices: &mut Vec<Choice>,
+    ) {
+        let start = here.start + words;
+        grow(&mut self.live, start + words);
+        let line = self.line(kernel, here.table, step.key);
+        let (parent, live) = self.live[here.start..start + words].split_at_mut(words);
+        let line = &self.tables[here.table].lines[line..][..words];
+        live.iter_mut()
+            .zip(parent.iter().zip(line))
+            .for_each(|(live, (parent, line))| *live = parent & !line);
+        if step.is_last && !self.root.is_item(step.kind) {
+            let line = self.line(kernel, here.table, KIND | step.kind as u32);
+            let line = &self.tables[here.table].lines[line..][..words];
+            self.live[start..].iter_mut().zip(line).for_each(|(live, line)| *live &= !line);
+        }
+        let (table, live) = (&self.tables[here.table], &self.live[start..][..words]);
+        let survey = kernel.survey(&table.planes, table.stride, live);
+        if survey.open + self.root.kind_sizes[step.kind] as usize != here.open {
+            return;
+        }
+        let mut next = Level { table: here.table, start, open: survey.open };
+        if is_worth_narrowing(live, survey) {
+            next.table += 1;
+            self.narrow(kernel, next, survey.scarcest, choices);
+        } else {
+            table.options(survey.scarcest, live, choices);
+        }
+        self.levels.truncate(step.level + 1);
+        self.levels.push(next);
+    }
+
+    /// Makes the table of `level` from the one before, and appends the options of `item`.
+    #[inline(always)]
+    fn narrow(
+        &mut self,
+        kernel: impl Kernel,
+        level: Level,
+        item: usize,
+        choices: &mut Vec<Choice>,
+    ) {
+        if self.tables.len() == level.table {
+            self.tables.push(Table::default());
+        }
+        let [.., wide, table] = &mut self.tables[..=level.table] else {
+            unreachable!("the root is never replaced")
+        };
+        let live = &mut self.live[level.start..];
+        table.narrow(kernel, wide, &live[..wide.words], &mut self.open_items);
+        fill_with_ones(&mut live[..table.words], table.rows.len());
+        let item = self.open_items[..level.open].partition_point(|&other| (other as usize) < item);
+        table.options(item, &live[..table.words], choices);
+    }
+
+    /// Where a table has the line with this key, fetching it from the tables above if need be.
+    #[inline(always)]
+    fn line(&mut self, kernel: impl Kernel, table: usize, key: u32) -> usize {
+        // Every table has at most half the rows of the one before.
+        let mut missing = [0; 32];
+        let (mut above, mut key) = (table, key);
+        let mut start = loop {
+            let source = &mut self.tables[above];
+            let slot = key as usize & (source.keys.len() - 1);
+            if std::mem::replace(&mut source.keys[slot], key) == key {
+                break slot * source.words;
+            }
+            if above == 0 {
+                let line = &mut source.lines[slot * source.words..][..source.words];
+                match key & KIND {
+                    0 => self.root.write_line(key as usize, line),
+                    _ => self.root.write_kind((key ^ KIND) as usize, line),
+                }
+                break slot * source.words;
+            }
+            missing[above] = slot as u32;
+            key = if key & KIND == 0 { source.rows[key as usize].local } else { key };
+            above -= 1;
+        };
+        for below in above + 1..=table {
+            let [.., wide, narrow] = &mut self.tables[..=below] else {
+                unreachable!("the root has no table above")
+            };
+            let source = &wide.lines[start..][..wide.words];
+            start = missing[below] as usize * narrow.words;
+            compress(kernel, source, &narrow.kept, &mut narrow.lines[start..][..narrow.words]);
+        }
+        start
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Step {
+    level: usize,
+    key: u32,
+    kind: usize,
+    is_last: bool,
+}
+
+/// Renumbering costs as much as a few nodes, so it needs a subtree that will repay it.
+#[inline(always)]
+fn is_worth_narrowing(live: &[u64], survey: Survey) -> bool {
+    let rows = || live.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+    live.len() > 4 && survey.rows > 1 && rows().div_ceil(64) * 2 <= live.len()
+}

@@ -1,0 +1,249 @@
+//! The bitset engine's view of the whole problem, and what can be inferred before the search.
+//!
+//! An *item* must be covered exactly once: a cell, or each of its bits if rows differ in those, and
+//! each kind with exactly one copy. A row's *line* is the set of rows that cannot join it in an answer.
+//! Besides those that overlap it, that is every row which, together with it, leaves a nearby item
+//! without options. The search pays nothing for these pairs, since it removes a line either way, and
+//! they cut the tree severalfold. Lines are worked out when first needed, and shared between threads.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+
+use super::{Method, NO_CELL, Problem};
+use crate::job::stop;
+
+/// With more rows, two matrices of rows by rows are too large to keep, so there is no lookahead.
+const MOST_ROWS_FOR_LINES: usize = 24_000;
+const MOST_ITEMS: usize = (1 << 16) - 4;
+
+pub struct Root {
+    problem: Arc<Problem>,
+    pub portable: bool,
+    /// The problem's number for each of ours.
+    pub rows: Vec<u32>,
+    pub words: usize,
+    pub items: usize,
+    /// How many items a row of each kind covers.
+    pub kind_sizes: Vec<u32>,
+    kind_items: Vec<Option<u32>>,
+    cell_items: Vec<u32>,
+    has_parts: bool,
+    /// For each item, the rows that cover it.
+    columns: Vec<u64>,
+    /// Empty without lookahead.
+    overlaps: Vec<OnceLock<Box<[u64]>>>,
+    lines: Vec<OnceLock<Box<[u64]>>>,
+}
+
+/// The positions of a word's set bits.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+impl Root {
+    /// None if the problem is too large for bitsets.
+    pub fn new(problem: &Arc<Problem>, rows: &[u32], method: Method) -> Result<Option<Self>> {
+        let has_parts = problem.has_parts();
+        let mut cell_items = vec![0];
+        for bits in &problem.cells {
+            cell_items.push(
+                cell_items[cell_items.len() - 1] + if has_parts { bits.count_ones() } else { 1 },
+            );
+        }
+        let mut items = cell_items[problem.cells.len()];
+        let (mut kind_items, mut kind_sizes) = (Vec::new(), Vec::new());
+        for kind in &problem.kinds {
+            let is_item = kind.min == 1 && kind.max == 1;
+            kind_items.push(is_item.then_some(items));
+            items += u32::from(is_item);
+            kind_sizes.push(
+                u32::from(is_item)
+                    + kind.size / if has_parts { 1 } else { problem.cells[0].count_ones() },
+            );
+        }
+        let items = items as usize;
+        if items > MOST_ITEMS || items * rows.len().div_ceil(64).max(1) > method.most_words {
+            return Ok(None);
+        }
+        let mut root = Self {
+            problem: problem.clone(),
+            portable: method.portable,
+            rows: Vec::new(),
+            words: 0,
+            items,
+            kind_sizes,
+            kind_items,
+            cell_items,
+            has_parts,
+            columns: Vec::new(),
+            overlaps: Vec::new(),
+            lines: Vec::new(),
+        };
+        root.set_rows(rows.to_vec());
+        if method.lookahead && rows.len() <= MOST_ROWS_FOR_LINES {
+            root.drop_hopeless_rows()?;
+            root.overlaps.resize_with(root.rows.len(), OnceLock::new);
+            root.lines.resize_with(root.rows.len(), OnceLock::new);
+        }
+        Ok(Some(root))
+    }
+
+    fn set_rows(&mut self, rows: Vec<u32>) {
+        self.words = rows.len().div_ceil(64).max(1);
+        let mut columns = vec![0; self.items * self.words];
+        for (local, &row) in rows.iter().enumerate() {
+            self.for_items(row, |item| {
+                columns[item * self.words + local / 64] |= 1 << (local % 64)
+            });
+        }
+        (self.rows, self.columns) = (rows, columns);
+    }
+
+    pub fn items_of_cell(&self, cell: usize) -> std::ops::Range<u32> {
+        self.cell_items[cell]..self.cell_items[cell + 1]
+    }
+
+    #[inline(always)]
+    fn for_items(&self, row: u32, mut visit: impl FnMut(usize)) {
+        for spot in self.problem.spots(row) {
+            let (first, bits) =
+                (self.cell_items[spot.cell()] as usize, self.problem.cells[spot.cell()]);
+            match self.has_parts {
+                true => ones(spot.bits().into())
+                    .for_each(|bit| visit(first + (bits & ((1 << bit) - 1)).count_ones() as usize)),
+                false => visit(first),
+            }
+        }
+        if let Some(item) = self.kind_items[self.problem.kind_of(row)] {
+            visit(item as usize);
+        }
+    }
+
+    /// The items in and around a row's cells that it does not cover.
+    fn items_near(&self, row: u32, near: &mut Vec<usize>) {
+        near.clear();
+        for spot in self.problem.spots(row) {
+            let cells = self.problem.near[spot.cell()].into_iter().filter(|&cell| cell != NO_CELL);
+            near.extend(
+                cells
+                    .map(|cell| cell as usize)
+                    .chain([spot.cell()])
+                    .flat_map(|cell| self.items_of_cell(cell))
+                    .map(|item| item as usize),
+            );
+        }
+        near.sort_unstable();
+        near.dedup();
+        self.for_items(row, |own| {
+            if let Ok(at) = near.binary_search(&own) {
+                near.remove(at);
+            }
+        });
+    }
+
+    pub fn column(&self, item: usize) -> &[u64] {
+        &self.columns[item * self.words..][..self.words]
+    }
+
+    fn write_overlaps(&self, local: usize, set: &mut [u64]) {
+        set.fill(0);
+        self.for_items(self.rows[local], |item| {
+            set.iter_mut().zip(self.column(item)).for_each(|(word, more)| *word |= more)
+        });
+    }
+
+    fn overlaps(&self, local: usize) -> &[u64] {
+        self.overlaps[local].get_or_init(|| {
+            let mut set = vec![0; self.words];
+            self.write_overlaps(local, &mut set);
+            set.into()
+        })
+    }
+
+    /// Drops the rows that leave a nearby item without options, for as long as that gains much.
+    fn drop_hopeless_rows(&mut self) -> Result<()> {
+        let mut near = Vec::new();
+        loop {
+            let (mut overlaps, mut kept) = (vec![0; self.words], Vec::new());
+            for (local, &row) in self.rows.iter().enumerate() {
+                stop::check()?;
+                self.write_overlaps(local, &mut overlaps);
+                self.items_near(row, &mut near);
+                if near.iter().all(|&item| {
+                    self.column(item).iter().zip(&overlaps).any(|(rows, lost)| rows & !lost != 0)
+                }) {
+                    kept.push(row);
+                }
+            }
+            let gains_little = kept.len() * 8 >= self.rows.len() * 7;
+            self.set_rows(kept);
+            if gains_little {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The rows that cannot join a row in an answer, itself among them.
+    pub fn write_line(&self, local: usize, line: &mut [u64]) {
+        match self.lines.get(local) {
+            Some(shared) => line.copy_from_slice(shared.get_or_init(|| self.infer_line(local))),
+            None => self.write_overlaps(local, line),
+        }
+    }
+
+    /// One of an item's remaining options must be taken, so a row that overlaps them all is lost.
+    fn infer_line(&self, local: usize) -> Box<[u64]> {
+        let mut line: Box<[u64]> = self.overlaps(local).into();
+        let (mut near, mut suspects) = (Vec::new(), vec![0; self.words]);
+        self.items_near(self.rows[local], &mut near);
+        for item in near {
+            let column = self.column(item);
+            suspects
+                .iter_mut()
+                .zip(column.iter().zip(&line))
+                .for_each(|(word, (options, lost))| *word = !options & !lost);
+            // Rows are sorted by place, so the suspects soon lie in a few words.
+            let (mut start, mut end) = (0, self.words);
+            'options: for (word, (options, lost)) in column.iter().zip(&line).enumerate() {
+                for bit in ones(options & !lost) {
+                    let overlaps = &self.overlaps(word * 64 + bit)[start..end];
+                    suspects[start..end]
+                        .iter_mut()
+                        .zip(overlaps)
+                        .for_each(|(word, overlaps)| *word &= overlaps);
+                    start += suspects[start..end].iter().take_while(|&&word| word == 0).count();
+                    end -= suspects[start..end].iter().rev().take_while(|&&word| word == 0).count();
+                    if start == end {
+                        break 'options;
+                    }
+                }
+            }
+            line[start..end]
+                .iter_mut()
+                .zip(&suspects[start..end])
+                .for_each(|(word, lost)| *word |= lost);
+        }
+        line
+    }
+
+    /// The rows of a kind.
+    pub fn write_kind(&self, kind: usize, set: &mut [u64]) {
+        for (word, rows) in set.iter_mut().zip(self.rows.chunks(64)) {
+            *word = rows
+                .iter()
+                .rev()
+                .fold(0, |word, &row| word << 1 | u64::from(self.problem.kind_of(row) == kind));
+        }
+    }
+
+    #[inline]
+    pub fn is_item(&self, kind: usize) -> bool {
+        self.kind_items[kind].is_some()
+    }
+}
