@@ -14,6 +14,7 @@ pub mod playout;
 mod position;
 pub mod record;
 mod rules;
+pub mod search;
 mod zobrist;
 
 pub use board::{Board, Edit, Setup};

@@ -24,7 +24,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail, ensure};
 
 use super::{Color, Grid, Point};
-pub use collection::{Collection, Failure};
+pub use collection::{Collection, Failure, Part};
 use place::Place;
 pub use replay::Replay;
 pub use stream::Stream;

@@ -1,0 +1,86 @@
+//! A shape to search for, in each of its orientations and colourings.
+
+use anyhow::{Result, ensure};
+
+use crate::go::diagram::{Diagram, Wanted};
+use crate::go::{Cell, Color, Grid};
+
+/// Eight orientations, in two colourings.
+pub const MAX_VARIANTS: usize = 16;
+
+/// One way to lay the diagram on a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct View {
+    /// The symmetry that takes the diagram to the board.
+    pub symmetry: u8,
+    /// The colour that `X` stands for.
+    pub x_color: Color,
+}
+
+/// The diagram as it lies on a board. A symmetric shape looks the same in several views.
+pub struct Variant {
+    pub grid: Grid,
+    /// For each point of `grid`, the cells that match.
+    pub wanted: Vec<Option<Wanted>>,
+    /// Which sides must lie on the edge of the board: top, left, right, bottom.
+    pub edges: [bool; 4],
+    pub views: Vec<View>,
+}
+
+pub struct Pattern {
+    pub grid: Grid,
+    pub variants: Vec<Variant>,
+}
+
+impl Pattern {
+    pub fn parse(text: &str, any_orientation: bool, either_color: bool) -> Result<Pattern> {
+        let read = |c| Wanted::from_char(c).filter(|_| c != '#');
+        let diagram = Diagram::parse(text, "X O . x o ? (and | - for the edge)", read)?;
+        let is_open = |wanted: &Wanted| {
+            [Cell::Black, Cell::White, Cell::Empty].iter().all(|&cell| wanted.accepts(cell))
+        };
+        ensure!(
+            !diagram.points.iter().all(is_open),
+            "the diagram has only wildcards, so it is everywhere"
+        );
+        let mut variants: Vec<Variant> = Vec::new();
+        for &x_color in &Color::BOTH[..if either_color { 2 } else { 1 }] {
+            for symmetry in 0..if any_orientation { 8 } else { 1 } {
+                let new = Variant::new(&diagram, View { symmetry, x_color });
+                let is_same = |old: &&mut Variant| {
+                    (old.grid, &old.wanted, old.edges) == (new.grid, &new.wanted, new.edges)
+                };
+                match variants.iter_mut().find(is_same) {
+                    Some(old) => old.views.extend(new.views),
+                    None => variants.push(new),
+                }
+            }
+        }
+        Ok(Pattern { grid: diagram.grid, variants })
+    }
+}
+
+impl Variant {
+    fn new(diagram: &Diagram<Wanted>, view: View) -> Variant {
+        let grid = diagram.grid.transformed(view.symmetry);
+        let mut wanted = vec![None; grid.len()];
+        for (point, &cells) in diagram.grid.points().zip(&diagram.points) {
+            let cells = if view.x_color == Color::Black { cells } else { cells.swapped() };
+            wanted[diagram.grid.transform(point, view.symmetry).index()] = Some(cells);
+        }
+        let [top, left, right, bottom] = diagram.edges;
+        let mirrored = if view.symmetry >= 4 { [top, right, left, bottom] } else { diagram.edges };
+        let edges = (0..view.symmetry % 4)
+            .fold(mirrored, |[top, left, right, bottom], _| [left, bottom, top, right]);
+        Variant { grid, wanted, edges, views: vec![view] }
+    }
+
+    /// Whether the variant may lie on `board` with its top left corner at this column and row.
+    pub fn fits(&self, board: Grid, column: usize, row: usize) -> bool {
+        let (right, bottom) = (column + self.grid.width(), row + self.grid.height());
+        let touches = [row == 0, column == 0, right == board.width(), bottom == board.height()];
+        right <= board.width()
+            && bottom <= board.height()
+            && (0..4).all(|side| touches[side] || !self.edges[side])
+    }
+}
