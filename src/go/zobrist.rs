@@ -22,11 +22,16 @@ static KEYS: [u64; KEY_COUNT] = {
     keys
 };
 
-/// What a stone contributes to a position's hash, by exclusive or. The key of a pass stands for
-/// that colour's turn.
+/// What a stone contributes to a position's hash, by exclusive or.
 #[inline]
 pub fn stone_key(color: Color, point: Point) -> u64 {
     KEYS[(point.index() * 2 + color as usize) % KEY_COUNT]
+}
+
+/// What the turn contributes, with the ko that binds it or a pass for none.
+#[inline]
+pub fn turn_key(to_move: Color, ko: Point) -> u64 {
+    stone_key(to_move, ko).rotate_left(1)
 }
 
 /// The hash of an empty board.

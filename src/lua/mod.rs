@@ -7,6 +7,7 @@ mod callback;
 pub mod chunks;
 pub mod console;
 mod failure;
+mod go;
 pub mod help;
 pub mod inspect;
 pub mod keys;
@@ -39,6 +40,7 @@ pub fn new_state() -> Result<Lua> {
     stdlib::adjust(&lua)?;
     let mut api = Api::new(&lua);
     lab::declare(&mut api);
+    go::declare(&mut api);
     view::declare(&mut api);
     help::declare(&mut api);
     api.install()?;

@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 
 use super::rules::Repetition;
-use super::zobrist::{grid_key, stone_key};
+use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Groups, Illegal, Played, Point, Position, Rules};
 
 /// A point, and the stone that it is to hold.
@@ -242,24 +242,31 @@ impl Board {
         board
     }
 
-    /// The hash that the position would have under a symmetry: of the stones alone, or with the
-    /// turn and the ko.
-    pub fn transformed_hash(&self, symmetry: u8, with_turn: bool) -> u64 {
+    /// The least of the hashes that the position has under the eight symmetries: of the stones
+    /// alone, or with the turn and the ko.
+    pub fn symmetric_hash(&self, with_turn: bool) -> u64 {
         let (grid, position) = (self.grid(), &self.position);
-        let key = |color, point| stone_key(color, grid.transform(point, symmetry));
-        let mut hash = grid_key(grid.transformed(symmetry));
-        for color in Color::BOTH {
-            hash = position
-                .points_with(color.cell())
-                .fold(hash, |hash, stone| hash ^ key(color, stone));
+        let mut hashes: [u64; 8] =
+            std::array::from_fn(|symmetry| grid_key(grid.transformed(symmetry as u8)));
+        let mut add = |key: &dyn Fn(Point) -> u64, point| {
+            (0..)
+                .zip(&mut hashes)
+                .for_each(|(symmetry, hash)| *hash ^= key(grid.transform(point, symmetry)));
+        };
+        for (point, color) in
+            position.cells().filter_map(|(point, cell)| Some((point, cell.color()?)))
+        {
+            add(&|point| stone_key(color, point), point);
         }
-        let turn = key(position.to_move(), position.ko().unwrap_or(Point::PASS)).rotate_left(1);
-        if with_turn { hash ^ turn } else { hash }
+        if with_turn {
+            add(&|ko| turn_key(position.to_move(), ko), position.ko().unwrap_or(Point::PASS));
+        }
+        hashes.into_iter().fold(u64::MAX, u64::min)
     }
 
     fn repetition_key(&self, hash: u64, to_move: Color) -> u64 {
         match self.rules.repetition() {
-            Repetition::Situational => hash ^ stone_key(to_move, Point::PASS),
+            Repetition::Situational => hash ^ turn_key(to_move, Point::PASS),
             _ => hash,
         }
     }

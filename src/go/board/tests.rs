@@ -71,11 +71,15 @@ fn undo_and_symmetry_hold_across_set_ups() {
             }
             board.position.audit();
         }
-        for symmetry in 0..8 {
-            let turned = board.transformed(symmetry).position;
-            assert_eq!(turned.hash(), board.transformed_hash(symmetry, false));
-            assert_eq!(turned.situation_hash(), board.transformed_hash(symmetry, true));
-        }
+        let turned = || (0..8).map(|symmetry| board.transformed(symmetry).position);
+        assert_eq!(
+            turned().map(|position| position.hash()).min(),
+            Some(board.symmetric_hash(false))
+        );
+        assert_eq!(
+            turned().map(|position| position.situation_hash()).min(),
+            Some(board.symmetric_hash(true))
+        );
         while board.undo().is_some() {
             board.position.audit();
             assert_eq!(Some(board.position.situation_hash()), before_moves.pop());

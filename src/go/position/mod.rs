@@ -14,7 +14,7 @@
 mod tests;
 mod undo;
 
-use super::zobrist::{grid_key, stone_key};
+use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Illegal, Point};
 
 #[derive(Clone, Copy, Debug)]
@@ -144,7 +144,7 @@ impl Position {
 
     /// A hash of the grid, the stones, the side to move and the ko.
     pub fn situation_hash(&self) -> u64 {
-        self.hash ^ stone_key(self.to_move, self.ko).rotate_left(1)
+        self.hash ^ turn_key(self.to_move, self.ko)
     }
 
     /// How many stones `color` has taken.

@@ -35,7 +35,7 @@ impl Game {
 
     /// The komi in points.
     pub fn komi(&self) -> Option<f64> {
-        values::komi(self.find_header("KM")?.2, self.is_fox()).map(|(points, _)| points)
+        values::leading_number(self.find_header("KM")?.2).map(|number| self.komi_points(number))
     }
 
     pub fn handicap(&self) -> u32 {
@@ -74,12 +74,14 @@ impl Game {
                 .is_none()
                 .then(|| "is not a known rule set; Japanese rules are used".into())
         });
-        doubt("KM", &|value| match values::komi(value, self.is_fox()) {
+        doubt("KM", &|value| match self.komi() {
             None => Some("is not a number; no komi is used".into()),
-            Some((points, true)) if !self.is_fox() => {
-                Some(format!("was read as a komi of {points}"))
+            Some(points)
+                if values::leading_number(value) == Some(points) || self.is_written_by("foxwq") =>
+            {
+                None
             }
-            Some(_) => None,
+            Some(points) => Some(format!("was read as a komi of {points}")),
         });
         doubt("HA", &|_| match self.declared_handicap() {
             None => Some("is not a number of stones; no handicap is used".into()),
@@ -115,9 +117,21 @@ impl Game {
         stones
     }
 
-    fn is_fox(&self) -> bool {
+    /// Chinese records count komi in stones, of two points each, and Fox writes either unit in hundredths.
+    fn komi_points(&self, number: f64) -> f64 {
+        match number {
+            _ if self.is_written_by("gridlab") => number,
+            275.0 | 325.0 | 350.0 | 375.0 => number / 50.0,
+            550.0 | 650.0 | 700.0 | 750.0 => number / 100.0,
+            2.75 | 3.25 | 3.75 => number * 2.0,
+            _ if number.abs() >= 50.0 && self.is_written_by("foxwq") => number / 100.0,
+            _ => number,
+        }
+    }
+
+    fn is_written_by(&self, program: &str) -> bool {
         self.tree
             .values(NodeId::ROOT, "AP")
-            .any(|program| program.to_ascii_lowercase().contains("foxwq"))
+            .any(|named| named.to_ascii_lowercase().contains(program))
     }
 }

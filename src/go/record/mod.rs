@@ -81,6 +81,11 @@ impl Game {
         Ok(game)
     }
 
+    /// The first game of some bytes, which go by `name` in errors.
+    pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Game> {
+        Stream::new(name.to_owned(), std::io::Cursor::new(bytes))?.first()
+    }
+
     pub fn tree(&self) -> &Tree {
         &self.tree
     }

@@ -24,6 +24,12 @@ impl NodeId {
     }
 }
 
+impl std::fmt::Display for NodeId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 /// One value of a property, as places in the text.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {

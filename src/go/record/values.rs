@@ -1,4 +1,4 @@
-//! How SGF spells text, points, sizes, komi and results, and how servers really do.
+//! How SGF spells text, points, sizes, numbers and results, and how servers really do.
 
 use std::borrow::Cow;
 
@@ -112,25 +112,10 @@ pub fn grid(value: &str) -> Result<Grid> {
 }
 
 /// The number that a text starts with, with a point or a comma.
-fn leading_number(text: &str) -> Option<f64> {
+pub fn leading_number(text: &str) -> Option<f64> {
     let text = text.trim();
     let end = text.find(|c: char| !c.is_ascii_digit() && !"+-.,".contains(c)).unwrap_or(text.len());
     text[..end].replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// The komi in points, and whether it was written in another unit.
-///
-/// Chinese records count it in stones, of two points each, and Fox writes either unit in hundredths.
-pub fn komi(value: &str, is_fox: bool) -> Option<(f64, bool)> {
-    let number = leading_number(value)?;
-    let points = match number {
-        275.0 | 325.0 | 350.0 | 375.0 => number / 50.0,
-        550.0 | 650.0 | 700.0 | 750.0 => number / 100.0,
-        2.75 | 3.25 | 3.75 => number * 2.0,
-        _ if is_fox && number.abs() >= 50.0 => number / 100.0,
-        _ => number,
-    };
-    Some((points, points != number))
 }
 
 /// Who won, by a value of `RE`, and by how many points if it was counted.

@@ -20,10 +20,12 @@ impl Game {
     pub fn from_board(board: &Board) -> Result<Game> {
         let (grid, mut tree) = (board.grid(), Tree::with_capacity(0));
         let (width, height) = (grid.width(), grid.height());
+        // The version in AP is that of this layout, so that equal boards give equal text in every release.
         let header = [
             ("GM", "1".to_owned()),
             ("FF", "4".to_owned()),
             ("CA", "UTF-8".to_owned()),
+            ("AP", "gridlab:1".to_owned()),
             ("SZ", if width == height { width.to_string() } else { format!("{width}:{height}") }),
             ("RU", board.rules().sgf_name().to_owned()),
             ("KM", board.komi().to_string()),
