@@ -1,6 +1,7 @@
 //! Small services on users' text.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 /// The candidate closest to a misspelt word, if any is close enough to be what was meant.
 pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
@@ -53,6 +54,18 @@ pub fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// A length of time in its two largest units: `3m 07s`.
+pub fn duration(time: Duration) -> String {
+    let seconds = time.as_secs();
+    match seconds {
+        ..60 => format!("{}s", seconds + 1),
+        60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        3600..86_400 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+        86_400..31_536_000 => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
+        _ => format!("{} years", grouped(seconds / 31_536_000)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::base::text::{grouped, printable};
+use crate::base::text::{duration, grouped, printable};
 use crate::job::progress::{self, Reading};
 use crate::lua::console;
 
@@ -38,7 +38,7 @@ fn line(reading: &Reading, width: usize) -> String {
         reading.fraction.map(|fraction| format!("{:.0}%", (fraction * 100.0).floor())),
         Some(format!("{}{total} {}", grouped(reading.done), reading.noun)),
         Some(format!("{}/s", rate(reading.per_second))),
-        reading.left.map(|left| format!("{} left", time(left))),
+        reading.left.map(|left| format!("{} left", duration(left))),
         Some(reading.note.clone()).filter(|note| !note.is_empty()),
     ];
     let mut text = printable(&parts.into_iter().flatten().collect::<Vec<_>>().join("  "))
@@ -58,16 +58,5 @@ fn rate(per_second: f64) -> String {
         1e6.. => format!("{:.1}M", per_second / 1e6),
         10.0.. => grouped(per_second as u64),
         _ => format!("{per_second:.2}"),
-    }
-}
-
-fn time(duration: Duration) -> String {
-    let seconds = duration.as_secs();
-    match seconds {
-        ..60 => format!("{}s", seconds + 1),
-        60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
-        3600..86_400 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
-        86_400..31_536_000 => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
-        _ => format!("{} years", grouped(seconds / 31_536_000)),
     }
 }

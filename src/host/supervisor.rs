@@ -154,6 +154,7 @@ impl Supervisor {
     /// Takes no lock, since the thread that will not stop may hold any.
     fn exit(&self, why: Stopped) -> ! {
         use std::io::Write;
+        crate::view::live::restore_terminal();
         (self.restore_terminal)();
         if why != Stopped::Pipe {
             _ = writeln!(std::io::stderr(), "gridlab: {why}");

@@ -5,6 +5,8 @@
 //! `picture`; `live` shows either kind on a full terminal or in a window.
 
 mod color;
+pub mod go;
+pub mod iamond;
 pub mod live;
 pub mod picture;
 pub mod scene;

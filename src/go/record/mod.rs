@@ -114,6 +114,19 @@ impl Game {
         self.tree.values(node, name).map(values::unescape)
     }
 
+    /// The points that a property lists. Values that are not on the board are passed over.
+    pub fn points(&self, node: NodeId, name: &str) -> impl Iterator<Item = Point> {
+        self.tree.values(node, name).filter_map(|value| values::points(self.grid, value)).flatten()
+    }
+
+    /// The texts that a node's `LB` puts on points of the board.
+    pub fn labels(&self, node: NodeId) -> impl Iterator<Item = (Point, String)> {
+        self.texts(node, "LB").filter_map(|value| {
+            let (point, text) = value.split_once(':')?;
+            Some((values::point(self.grid, point)?, text.to_owned()))
+        })
+    }
+
     /// Gives a property these values; with none, deletes it.
     pub fn set(&mut self, node: NodeId, name: &str, texts: &[String]) -> Result<()> {
         let is_name = name.starts_with(|c: char| c.is_ascii_uppercase())

@@ -239,7 +239,7 @@ pub fn declare(api: &mut Api) {
         |_, board: Ref<Board>| Ok(New(Game::from_board(&board)?)),
     );
     api.bind(
-        "go.Board:save(path: string, options?: lab.PictureOptions): go.Board",
+        "go.Board:save(path: string, options?: lab.PictureOptions|go.DrawOptions): go.Board",
         "Writes the board's record (.sgf), or a picture of it.",
         r#"go.board(9):play("E5"):save("opening.sgf")"#,
         |lua, arguments| game::save(lua, arguments, |board| Ok(Game::from_board(board)?.to_sgf())),

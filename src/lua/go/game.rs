@@ -190,7 +190,7 @@ pub fn declare(api: &mut Api) {
         |_, game: Ref<Game>| Ok(game.to_sgf()),
     );
     api.bind(
-        "go.Game:save(path: string, options?: lab.PictureOptions): go.Game",
+        "go.Game:save(path: string, options?: lab.PictureOptions|go.DrawOptions|{move?: integer}): go.Game",
         "Writes the record (.sgf), or a picture of it.",
         r#"go.parse("(;B[pd])"):save("short.sgf")"#,
         |lua, arguments| save(lua, arguments, |game: &Game| Ok(game.to_sgf())),

@@ -10,7 +10,9 @@ mod stdio;
 
 pub use call::{Failed, Pushed, Stack, native, protected};
 use mlua::Lua;
-pub use stdio::{flush, output_failed, output_is_closed, share_terminal, terminal_restorer};
+pub use stdio::{
+    at_exit, flush, output_failed, output_is_closed, share_terminal, terminal_restorer,
+};
 
 /// A state with the whole standard library, which [`interrupt`] can stop.
 pub fn new_state() -> mlua::Result<Lua> {

@@ -49,6 +49,12 @@ pub fn output_is_closed() -> bool {
     false
 }
 
+/// Has `action` run when the process exits, which `os.exit` makes it do with nothing dropped.
+pub fn at_exit(action: extern "C" fn()) {
+    // SAFETY: a function lives as long as the process.
+    unsafe { libc::atexit(action) };
+}
+
 /// Returns a function that puts the terminal's modes back as they are now, for an exit that cannot
 /// wait for whatever changed them.
 pub fn terminal_restorer() -> impl Fn() + Send + Sync {

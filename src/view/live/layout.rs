@@ -41,7 +41,7 @@ pub fn in_characters(page: &Page, (columns, rows): (usize, usize), look: Look) -
     screen.lattice = figure.lattice.placed((left as f32, top as f32), 1.0);
 
     if let Some(text) = panel {
-        let lines = fit(wrap(text, beside - 2, width_of), room.rows);
+        let lines = fit(wrap(text, beside - 2, width_of), page.scroll, room.rows);
         let top = top.clamp(0, (room.rows - lines.len()) as isize);
         screen.paste(
             &Canvas::of_lines(&lines, Style::NONE),
@@ -88,7 +88,7 @@ pub fn in_pixels(page: &Page, (width, height): (usize, usize)) -> Drawing {
         let measure = |text: &str| (10.0 * font::width(text, TEXT)) as usize;
         let lines = wrap(text, 10 * (PANEL_PIXELS as usize - 24), measure);
         for (row, line) in
-            fit(lines, ((bottom / LINE) as usize).saturating_sub(1)).iter().enumerate()
+            fit(lines, page.scroll, ((bottom / LINE) as usize).saturating_sub(1)).iter().enumerate()
         {
             screen.text((right + 6.0, (row as f32 + 1.2) * LINE), line, TEXT, INK, Anchor::Start);
         }
@@ -114,11 +114,12 @@ pub fn in_pixels(page: &Page, (width, height): (usize, usize)) -> Drawing {
     screen
 }
 
-/// No more than `rows` lines, the last saying so if some were cut.
-fn fit(mut lines: Vec<String>, rows: usize) -> Vec<String> {
+/// No more than `rows` lines from about `first` on, the last saying so if more follow.
+fn fit(mut lines: Vec<String>, first: usize, rows: usize) -> Vec<String> {
+    lines.drain(..first.min(lines.len().saturating_sub(rows)));
     if lines.len() > rows {
         lines.truncate(rows.saturating_sub(1));
-        lines.push("...".into());
+        lines.push("... ] for more".into());
     }
     lines
 }

@@ -23,6 +23,8 @@ use crate::job::stop;
 
 /// The longest that the loop waits without looking for a request to stop.
 const PATIENCE: Duration = Duration::from_millis(25);
+/// The lines that a panel scrolls by.
+const SCROLL: usize = 5;
 
 /// A line of the chief keys, and all the keys with what they do.
 pub type Keys = (&'static str, &'static [(&'static str, &'static str)]);
@@ -42,6 +44,8 @@ struct Page<'a> {
     frame: &'a Frame,
     /// The last line: a message, or else the chief keys.
     footer: &'a str,
+    /// How many lines of the panel have been scrolled past.
+    scroll: usize,
     help: Option<Vec<(&'static str, &'static str)>>,
 }
 
@@ -73,6 +77,11 @@ pub trait Viewer {
     /// Does some slow work that the frame on show has announced, and says whether there was any.
     fn follow_up(&mut self, _object: &mut Self::Object) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Whether further input must wait for [`Viewer::follow_up`].
+    fn is_busy(&self, _object: &Self::Object) -> bool {
+        false
     }
 }
 
@@ -108,6 +117,8 @@ pub struct Display {
     surface: Box<dyn Surface>,
     mouse: Mouse,
     helping: bool,
+    /// How far the panel is scrolled, if there is one.
+    scroll: Option<usize>,
     /// Shown in place of the chief keys until the next event.
     message: Option<String>,
 }
@@ -119,13 +130,19 @@ impl Display {
         } else {
             Box::new(terminal::Terminal::open()?)
         };
-        Ok(Self { surface, mouse: Mouse::default(), helping: false, message: None })
+        Ok(Self { surface, mouse: Mouse::default(), helping: false, scroll: None, message: None })
+    }
+
+    pub fn say(&mut self, message: &str) {
+        self.message = Some(message.into());
     }
 
     pub fn present(&mut self, frame: &Frame, (chief, keys): Keys) -> Result<()> {
         let footer = self.message.clone().unwrap_or_else(|| format!("? keys   q leave   {chief}"));
         let help = self.helping.then(|| [keys, COMMON_KEYS].concat());
-        self.mouse.lattice = self.surface.present(&Page { frame, footer: &footer, help })?;
+        self.scroll = frame.panel.as_ref().map(|_| self.scroll.unwrap_or(0));
+        let page = Page { frame, footer: &footer, scroll: self.scroll.unwrap_or(0), help };
+        self.mouse.lattice = self.surface.present(&page)?;
         Ok(())
     }
 
@@ -146,6 +163,14 @@ impl Display {
             if key == Key::Char('?') || (was_helping && key == Key::Escape) {
                 return Ok(Some(Event::Redraw));
             }
+        }
+        match (event, &mut self.scroll) {
+            (Some(Event::Key(Key::Char(']'))), Some(scroll)) => *scroll += SCROLL,
+            (Some(Event::Key(Key::Char('['))), Some(scroll)) => {
+                *scroll = scroll.saturating_sub(SCROLL)
+            }
+            (Some(event), Some(scroll)) if event != Event::Redraw => *scroll = 0,
+            _ => {}
         }
         Ok(event)
     }
@@ -188,6 +213,9 @@ impl<V: Viewer, O: Owner<V::Object>> Session<V, O> {
             {
                 self.handle(event)?;
                 (stale, timeout) = (true, Duration::ZERO);
+                if self.owner.lend(|object| Ok(self.viewer.is_busy(object)))? {
+                    break;
+                }
             }
             if self.running && !self.over && Instant::now() >= due {
                 (due, frames, stale) = (Instant::now() + period, frames + 1, true);

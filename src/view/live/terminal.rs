@@ -2,6 +2,8 @@
 //! [`Drop`] after a return or an error, and by [`restore`] before a panic's message or an exit.
 
 use std::io::{self, IsTerminal, Write};
+#[cfg(unix)]
+use std::os::fd::AsFd;
 use std::sync::Once;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -35,6 +37,16 @@ pub fn is_available() -> bool {
 
 /// Standard output, unless that is carrying results elsewhere.
 fn output() -> Box<dyn Write> {
+    // Past the streams' locks where possible, as a thread that is being abandoned may hold them.
+    #[cfg(unix)]
+    {
+        let (out, err) = (io::stdout(), io::stderr());
+        if let Ok(copy) =
+            if out.is_terminal() { out.as_fd() } else { err.as_fd() }.try_clone_to_owned()
+        {
+            return Box::new(io::BufWriter::new(std::fs::File::from(copy)));
+        }
+    }
     if io::stdout().is_terminal() { Box::new(io::stdout()) } else { Box::new(io::stderr()) }
 }
 
@@ -99,8 +111,6 @@ impl Terminal {
 /// again, but not the keys that would suspend or kill us with the screen still taken.
 #[cfg(unix)]
 fn keep_interrupts() -> io::Result<()> {
-    use std::os::fd::AsFd;
-
     use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
 
     let keyboard = match io::stdin() {

@@ -88,6 +88,17 @@ impl Drawing {
         self.shapes.iter().any(|shape| matches!(shape, Shape::Bitmap(_)))
     }
 
+    /// This drawing in the middle of a larger one.
+    pub fn centered_in(self, (width, height): Point) -> Self {
+        let mut page = Self::new(width, height, self.unit);
+        page.inset(
+            (((width - self.width) / 2.0).floor(), ((height - self.height) / 2.0).floor()),
+            1.0,
+            self,
+        );
+        page
+    }
+
     pub fn area(&mut self, outlines: Vec<Vec<Point>>, fill: Option<Rgb>, pen: Option<Pen>) {
         self.shapes.push(Shape::Area { outlines, fill, pen });
     }

@@ -18,7 +18,7 @@ use crate::base::save;
 
 /// The longest side of any picture, and the most pixels in a still one and in a frame of a GIF.
 const LONGEST_SIDE: f64 = 16_384.0;
-const STILL_PIXELS: f64 = 50e6;
+const STILL_PIXELS: f64 = 36e6;
 const FRAME_PIXELS: f64 = 8e6;
 /// The longest side of a picture whose scale is left to us.
 const DEFAULT_SIDE: f32 = 2400.0;
@@ -86,10 +86,10 @@ impl Picture<'_> {
 
     /// Saves drawings of one size as an animation, each made only when it is needed. A still format
     /// takes just the first.
-    pub fn save_frames(&self, frames: impl Iterator<Item = Result<Drawing>>) -> Result<()> {
-        let mut frames = frames.map(|frame| frame.map(|drawing| self.titled(drawing)));
+    pub fn save_frames(&self, mut frames: impl Iterator<Item = Result<Drawing>>) -> Result<()> {
         let Some(first) = frames.next().transpose()? else { bail!("there is nothing to draw") };
         let zoom = self.zoom(&first)?;
+        let first = self.titled(first);
         save::save(self.path, |out: &mut dyn Write| match self.format {
             Format::Svg => svg::write(out, &first, zoom),
             Format::Png => Ok(out.write_all(&raster::render(&first, zoom)?.encode_png()?)?),
@@ -98,7 +98,7 @@ impl Picture<'_> {
                 let delay = ((self.delay * 100.0).round() as u16).max(2);
                 let mut gif = gif::Gif::start(out, raster::render(&first, zoom)?, delay)?;
                 for frame in frames {
-                    gif.add(raster::render(&frame?, zoom)?)?;
+                    gif.add(raster::render(&self.titled(frame?), zoom)?)?;
                 }
                 gif.finish(LAST_PAUSE)
             }
@@ -106,6 +106,10 @@ impl Picture<'_> {
     }
 
     fn zoom(&self, drawing: &Drawing) -> Result<f32> {
+        // Cells are sampled at the scale that was asked for, after the same check.
+        if drawing.is_bitmap() {
+            return Ok(1.0);
+        }
         let Some(scale) = self.scale else {
             return Ok((DEFAULT_SIDE / drawing.width.max(drawing.height)).min(1.0));
         };

@@ -66,7 +66,7 @@ pub struct Cells {
     pub columns: usize,
     pub rows: usize,
     /// The live cells in each dot, in reading order.
-    pub counts: Vec<f32>,
+    pub counts: Vec<f64>,
     /// Whether a dot is more than one cell.
     pub shaded: bool,
     /// The zoom that chooses the characters.
@@ -79,7 +79,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    fn count(&self, column: usize, row: usize) -> f32 {
+    fn count(&self, column: usize, row: usize) -> f64 {
         if column < self.columns && row < self.rows {
             self.counts[row * self.columns + column]
         } else {
@@ -88,7 +88,7 @@ impl Cells {
     }
 
     /// The Braille bits and the live cells of a block of dots.
-    fn gather(&self, left: usize, top: usize, (across, down): (usize, usize)) -> (u32, f32) {
+    fn gather(&self, left: usize, top: usize, (across, down): (usize, usize)) -> (u32, f64) {
         let (mut bits, mut total) = (0, 0.0);
         for (dy, row) in BRAILLE.iter().enumerate().take(down) {
             for (dx, bit) in row.iter().enumerate().take(across) {
@@ -103,8 +103,8 @@ impl Cells {
 
 /// Which of `levels` shades a count takes. Shades are relative to the densest place in view, or a
 /// sparse pattern seen from afar would be all of the faintest.
-fn shade(count: f32, densest: f32, levels: usize) -> usize {
-    (((count / densest).sqrt() * levels as f32) as usize).min(levels - 1)
+fn shade(count: f64, densest: f64, levels: usize) -> usize {
+    (((count / densest).sqrt() * levels as f64) as usize).min(levels - 1)
 }
 
 impl Figure for Cells {
@@ -115,7 +115,7 @@ impl Figure for Cells {
         let blocks: Vec<_> = (0..columns * rows)
             .map(|i| self.gather(i % columns * across, i / columns * down, (across, down)))
             .collect();
-        let densest = blocks.iter().map(|block| block.1).fold(8.0, f32::max);
+        let densest = blocks.iter().map(|block| block.1).fold(8.0, f64::max);
         let plain = room.look.is_plain();
 
         let mut canvas = Canvas::new(columns * wide, rows);
@@ -183,9 +183,9 @@ impl Figure for Cells {
 
         let levels = if self.shaded { PAPER_LEVELS } else { 1 };
         let colors = (1..=levels).map(|n| color::ramp(&PAPER_SHADES, n as f32 / levels as f32));
-        let densest = self.counts.iter().copied().fold(1.0, f32::max);
+        let densest = self.counts.iter().copied().fold(1.0, f64::max);
         let index =
-            |&count: &f32| if count > 0.0 { shade(count, densest, levels) as u8 + 1 } else { 0 };
+            |&count: &f64| if count > 0.0 { shade(count, densest, levels) as u8 + 1 } else { 0 };
         let (cells, colors) = (self.counts.iter().map(index).collect(), colors.collect());
         drawing.shapes.push(Shape::Bitmap(Bitmap {
             columns: self.columns,
@@ -214,7 +214,7 @@ mod tests {
     use super::*;
 
     fn glider(zoom: i32, look: Look) -> String {
-        let counts = [0, 1, 0, 0, 0, 1, 1, 1, 1].map(|n| n as f32).to_vec();
+        let counts = [0, 1, 0, 0, 0, 1, 1, 1, 1].map(f64::from).to_vec();
         let inside = (0..3, 0..3);
         let cells = Cells {
             columns: 3,
