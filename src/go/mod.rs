@@ -10,6 +10,7 @@ pub mod count;
 pub mod diagram;
 mod grid;
 mod groups;
+pub mod judge;
 pub mod playout;
 mod position;
 pub mod record;

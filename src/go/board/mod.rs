@@ -7,11 +7,12 @@ mod handicap;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 
+use super::judge::{Judge, Saved, Since};
 use super::rules::Repetition;
 use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Groups, Illegal, Played, Point, Position, Rules};
@@ -42,6 +43,7 @@ pub struct Board {
     /// How often each earlier position has had a move played in it. Empty under the simple ko rule.
     seen: FxHashMap<u64, u32>,
     groups: OnceLock<Box<Groups>>,
+    judges: Saved,
 }
 
 impl Board {
@@ -56,6 +58,7 @@ impl Board {
             setups: Vec::new(),
             seen: FxHashMap::default(),
             groups: OnceLock::new(),
+            judges: Saved::default(),
         }
     }
 
@@ -66,6 +69,16 @@ impl Board {
     /// The group tables, which are built at the first call and kept up from then on.
     pub fn groups(&self) -> &Groups {
         self.groups.get_or_init(|| Box::new(Groups::new(&self.position, self.move_numbers())))
+    }
+
+    /// The judgement of this position, which is kept for when undo comes back to it.
+    pub fn judge(&self) -> Arc<Judge> {
+        self.judges.judge(self)
+    }
+
+    /// The judgement of an earlier position, and how many moves had been played in it.
+    pub fn earlier_judge(&self, since: Since) -> Option<(usize, Arc<Judge>)> {
+        self.judges.earlier(self, since)
     }
 
     pub fn grid(&self) -> Grid {
@@ -183,6 +196,7 @@ impl Board {
             self.revert(&setup);
         }
         self.position.undo(played);
+        self.judges.keep_until(self.moves.len());
         if let Some(mut groups) = self.groups.take() {
             let numbers = (played.removed > 0).then(|| self.move_numbers());
             groups.undone(&self.position, played.point, numbers);

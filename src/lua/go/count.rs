@@ -5,8 +5,8 @@ use mlua::{IntoLua, Lua, Table};
 
 use super::convert::{Vertex, points, vertices};
 use crate::go::count::{self, Score};
-use crate::go::{Board, Cell, Color};
-use crate::lua::{Api, Options, Ref};
+use crate::go::{Board, Cell, Color, judge};
+use crate::lua::{Api, Options, Ref, Seed};
 
 fn by_color<T: IntoLua>(lua: &Lua, value: impl Fn(Color) -> T) -> Result<Table> {
     Ok(lua.create_table_from(Color::BOTH.map(|color| (color.name(), value(color))))?)
@@ -55,14 +55,16 @@ pub fn declare(api: &mut Api) {
         ],
     );
     api.bind(
-        "go.Board:score(options?: {dead?: string[]}): go.Score",
-        "Counts the game under the board's rules. One stone in `dead` stands for its whole chain.",
+        "go.Board:score(options?: {dead?: string[], seed?: integer|string}): go.Score",
+        "Counts the game under the board's rules. One stone in `dead` stands for its whole chain. Without `dead`, it finds the dead stones and allows for protective moves still to be played.",
         r#"local b = go.board(". X O .\n. X O .\nO X O .", { komi = 0.5 })
            print(b:score({ dead = { "A1" } }).result) --> B+0.5"#,
         |lua, (board, options): (Ref<Board>, Options)| {
-            let dead =
-                points(board.grid(), &options.require::<Vec<Vertex>>("dead")?).context("dead")?;
-            score_table(lua, &board, &count::score(&board, &dead)?)
+            let score = match options.get::<Vec<Vertex>>("dead")? {
+                Some(dead) => count::score(&board, &points(board.grid(), &dead).context("dead")?)?,
+                None => judge::score(&board, options.get::<Seed>("seed")?.map(|seed| seed.0))?,
+            };
+            score_table(lua, &board, &score)
         },
     );
     api.bind(

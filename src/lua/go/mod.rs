@@ -1,13 +1,17 @@
 //! The `go` module.
 
+mod army;
 mod board;
 mod collection;
 mod convert;
 mod count;
 mod game;
+mod group;
 mod node;
 mod playout;
+mod reading;
 mod stones;
+mod verdict;
 
 use super::Api;
 
@@ -15,6 +19,10 @@ pub fn declare(api: &mut Api) {
     api.module("go", "The game of Go: boards, records, playouts and the judgement of groups.");
     board::declare(api);
     stones::declare(api);
+    group::declare(api);
+    reading::declare(api);
+    army::declare(api);
+    verdict::declare(api);
     count::declare(api);
     playout::declare(api);
     game::declare(api);

@@ -1,0 +1,160 @@
+//! Whether an army lives if it moves first and if the enemy does, and the odds and stakes of that.
+//!
+//! An army that is plainly safe or plainly lost is not searched. An enclosed one gets a long search,
+//! since reading can settle it; one in the open gets a short one, since reading cannot.
+
+use super::{Army, Judge, tree};
+use crate::go::{Color, Point};
+
+/// Below this running ability an army is enclosed, and from the next it runs easily.
+pub const ENCLOSED: u8 = 16;
+pub const RUNS_EASILY: u8 = 50;
+
+/// How often an army lived in the searches, from 0 to 1, the side that starts winning the kos.
+#[derive(Clone, Copy, Debug)]
+pub struct Fate {
+    pub owner_first: f32,
+    pub enemy_first: f32,
+}
+
+impl Fate {
+    pub fn is_safe(self) -> bool {
+        self.enemy_first > tune!("SAFE", 0.5)
+    }
+
+    pub fn can_live(self) -> bool {
+        self.owner_first >= tune!("CANLIVE", 0.4)
+    }
+
+    pub fn is_unsure(self) -> bool {
+        [self.owner_first, self.enemy_first].iter().any(|rate| (0.3..0.7).contains(rate))
+    }
+}
+
+impl Judge {
+    pub(super) fn fate(&self, army: &Army) -> Fate {
+        *self.remember(&army.fate, || self.search_fate(army))
+    }
+
+    fn search_fate(&self, army: &Army) -> Fate {
+        let certain = |rate| Fate { owner_first: rate, enemy_first: rate };
+        if self.is_army_pass_alive(army) {
+            return certain(1.0);
+        }
+        let held = self.ownership().mean(army.color, &army.stones);
+        let (eyes, running) = (self.eyes(army), self.running(army));
+        let threatened = army.chains.iter().all(|&chain| self.threat(chain).level > 0);
+        let captured = army
+            .chains
+            .iter()
+            .all(|&chain| self.threat(chain).hopeless && !self.may_be_bait(chain));
+        if captured || held < -0.9 && eyes.owner_first == 0 || held < -0.98 {
+            return certain(0.0);
+        }
+        let roomy = eyes.enemy_first >= 2 && (eyes.space >= 12 || held > 0.9);
+        if !threatened
+            && (roomy && held > 0.6 || running >= RUNS_EASILY && held > 0.2 || held > 0.97)
+        {
+            return certain(1.0);
+        }
+        let readable = running < ENCLOSED && army.stones.len() > 2;
+        let budget = if readable { tune!("FN", 2500.0) } else { tune!("FO", 300.0) } as u64;
+        let search = |mover: Color| {
+            tree::search(&self.life_fight(army, mover), mover, Some(mover), budget).rate
+        };
+        let (live, kill) = (|| search(army.color), || search(!army.color));
+        // The likelier half of the question often makes the other needless.
+        let (owner_first, enemy_first) = if held >= 0.0 {
+            let enemy_first = 1.0 - kill();
+            (if enemy_first > 0.6 { 0.75 + enemy_first / 4.0 } else { live() }, enemy_first)
+        } else {
+            let owner_first = live();
+            (owner_first, if owner_first < 0.35 { owner_first / 4.0 } else { 1.0 - kill() })
+        };
+        if tune!("DEBUG", 0.0) > 0.0 {
+            eprintln!(
+                "  fate {} x{} held {held:.2} run {running} {eyes:?} {owner_first:.2} {enemy_first:.2}",
+                self.field.grid().vertex(army.stones[0]),
+                army.stones.len()
+            );
+        }
+        Fate { owner_first: owner_first.max(enemy_first), enemy_first }
+    }
+
+    /// Whether a chain is shut in where taking it gains nothing, as a dead shape inside an eye is.
+    pub(super) fn may_be_bait(&self, stone: Point) -> bool {
+        let (field, color) = (&self.field, self.field.color(stone));
+        let liberties = field.liberties(stone);
+        let ways_out = liberties
+            .iter()
+            .flat_map(|&liberty| field.gaps(liberty))
+            .filter(|gap| !liberties.contains(gap));
+        ways_out.count() <= 3 && self.ownership().of(color, stone) > -0.3
+    }
+
+    /// Whether a chain stands among dead enemies, on ground that stays its owner's whatever they take.
+    pub(super) fn is_among_the_dead(&self, stone: Point) -> bool {
+        let ours = |point: Point| self.ownership().of(self.field.color(stone), point) > 0.9;
+        ours(stone) && self.field.enemies(stone, usize::MAX).iter().all(|&enemy| ours(enemy))
+    }
+
+    /// The probability that a chain is alive at the end of the game, if `mover` plays next.
+    pub fn chance(&self, stone: Point, mover: Color) -> f32 {
+        if self.is_pass_alive(stone) {
+            return 1.0;
+        }
+        let fate = self.fate(self.army(stone));
+        if mover == self.field.color(stone) { fate.owner_first } else { fate.enemy_first }
+    }
+
+    /// The enemy army with which an army is in a capturing race: both are shut in without two eyes.
+    pub(super) fn rival(&self, army: &Army) -> Option<&Army> {
+        let desperate = |army: &Army| {
+            !self.is_army_pass_alive(army)
+                && self.eyes(army).enemy_first < 2
+                && self.running(army) < ENCLOSED
+        };
+        // A few stones inside an eye space are a matter of shape rather than a race.
+        let matches = |other: &&Army| {
+            other.stones.len() >= 2 && other.stones.len() * 5 >= army.stones.len().min(15)
+        };
+        desperate(army)
+            .then(|| {
+                self.neighbors(army).into_iter().filter(matches).find(|other| desperate(other))
+            })
+            .flatten()
+    }
+
+    /// How the army's capturing race stands for the side to move, from −1 (lost) to 1 (won).
+    pub fn race_lead(&self, army: &Army) -> Option<f32> {
+        let rate = |army: &Army| {
+            let fate = self.fate(army);
+            if army.color == self.to_move { fate.owner_first } else { fate.enemy_first }
+        };
+        self.rival(army).map(|rival| rate(army) - rate(rival))
+    }
+
+    /// The points that change hands with an army's life: its stones and their room, and the enemy
+    /// stones that live if it dies.
+    fn worth(&self, army: &Army) -> f32 {
+        let hostages = self.neighbors(army).into_iter().filter(|other| !self.fate(other).is_safe());
+        let stones = army.stones.len() + hostages.map(|other| other.stones.len()).sum::<usize>();
+        (2 * stones + self.eyes(army).space + self.liberties(army).len()) as f32
+    }
+
+    /// The points that the enemy can expect from attacking an army first. Even an attack that fails
+    /// gains something by chasing an army without eyes.
+    pub fn attack_value(&self, army: &Army) -> u32 {
+        let fate = self.fate(army);
+        let chased =
+            fate.can_live() && !self.is_army_pass_alive(army) && self.eyes(army).enemy_first < 2;
+        let chase = if chased { 0.1 * f32::from(100 - self.running(army)) / 100.0 } else { 0.0 };
+        (self.worth(army) * (fate.owner_first - fate.enemy_first + chase)).round() as u32
+    }
+
+    /// The points that an army's owner can expect to save by defending it first.
+    pub fn defend_value(&self, army: &Army) -> u32 {
+        let fate = self.fate(army);
+        (self.worth(army) * (fate.owner_first - fate.enemy_first)).round() as u32
+    }
+}

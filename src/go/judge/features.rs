@@ -1,0 +1,226 @@
+//! What makes a move worth trying in a fight, and how much.
+//!
+//! A move's weight is the product of its 3×3 shape, its effect on liberties, its distance from the
+//! last move, and any way in which it answers that move. The factors in `weights.txt` were fitted
+//! to professional games by `fit.rs`. Moves that no player would consider are ruled out here, which
+//! is what lets eyes and seki last to the end of a rollout.
+
+use std::sync::LazyLock;
+
+use arrayvec::ArrayVec;
+
+use super::eyes::{Nakade, nakade};
+use super::field::Field;
+use crate::go::{Cell, Color, Grid, Point};
+
+pub const EFFECTS: usize = 81;
+pub const DISTANCES: usize = 15;
+pub const ANSWERS: usize = 5;
+
+/// The part of a move's description that does not depend on the last move.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub shape: u16,
+    /// Four digits in base 3: stones captured, the weakest friend's liberties, stones put in
+    /// atari, and the liberties left.
+    pub effect: u8,
+}
+
+/// How a move answers the last one.
+#[derive(Clone, Copy)]
+pub enum Response {
+    /// Saves a chain from atari.
+    Rescue,
+    /// Captures the stone just played.
+    Take,
+    /// Puts the stone just played in atari.
+    Chase,
+    /// Helps a chain that is down to two liberties.
+    Relieve,
+    /// Takes the vital point of an eye space.
+    Vital,
+}
+
+pub struct Weights {
+    pub shapes: Vec<f32>,
+    pub effects: Vec<f32>,
+    pub distances: Vec<f32>,
+    pub answers: Vec<f32>,
+}
+
+/// Rollouts need more variety than professionals show, so the fitted factors are flattened.
+pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
+    let mut logs = include_str!("weights.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(str::split_whitespace)
+        .map(|word| word.parse::<f32>().unwrap_or(0.0) / 10.0);
+    let mut take = |count, sharpness: f32| -> Vec<f32> {
+        (0..count).map(|_| (logs.next().unwrap_or(0.0) * sharpness).exp()).collect()
+    };
+    let (effects, distances, mut answers) = (
+        take(EFFECTS, tune!("SE", 1.0)),
+        take(DISTANCES, tune!("SD", 0.8)),
+        take(ANSWERS, tune!("SA", 1.0)),
+    );
+    answers[Response::Vital as usize] = tune!("VITAL", 20.0);
+    let (class_of, classes) = shape_classes();
+    let by_class = take(classes, tune!("SS", 0.8));
+    let shapes = class_of.iter().map(|&class| by_class[usize::from(class)]).collect();
+    Weights { shapes, effects, distances, answers }
+});
+
+/// Numbers the shapes that can occur, giving turned and mirrored ones the same number. Returns the
+/// number of each shape, and how many numbers there are.
+pub fn shape_classes() -> (Vec<u16>, usize) {
+    const TURN: [usize; 8] = [1, 3, 0, 2, 6, 4, 7, 5];
+    const MIRROR: [usize; 8] = [0, 2, 1, 3, 5, 4, 7, 6];
+    const BESIDE_CORNER: [(usize, usize); 4] = [(0, 1), (0, 2), (3, 1), (3, 2)];
+    let digit = |shape: usize, i: usize| shape >> (2 * i) & 3;
+    let moved = |shape, from: [usize; 8]| (0..8).map(|i| digit(shape, from[i]) << (2 * i)).sum();
+    let (mut class_of, mut classes) = (vec![0; 1 << 16], 1);
+    for mut shape in 0..1 << 16 {
+        let rim = |i| digit(shape, i) == Cell::Edge as usize;
+        let occurs =
+            (4..).zip(BESIDE_CORNER).all(|(corner, (a, b))| rim(corner) == (rim(a) || rim(b)));
+        if class_of[shape] == 0 && occurs && !(rim(0) && rim(3) || rim(1) && rim(2)) {
+            for symmetry in 0..8 {
+                shape = moved(shape, if symmetry == 4 { MIRROR } else { TURN });
+                class_of[shape] = classes;
+            }
+            classes += 1;
+        }
+    }
+    (class_of, usize::from(classes))
+}
+
+/// The class of the distance between two points, from 0 for neighbours.
+pub fn distance(grid: Grid, a: Point, b: Point) -> usize {
+    let ((ax, ay), (bx, by)) = (grid.coordinates(a), grid.coordinates(b));
+    let (dx, dy) = (ax.abs_diff(bx), ay.abs_diff(by));
+    (dx + dy + dx.max(dy)).saturating_sub(2).min(DISTANCES - 1)
+}
+
+/// Whether the player who reads as Black in `shape` has a real eye at its centre.
+#[inline]
+pub fn is_eye(shape: u16) -> bool {
+    let (low, high) = (shape & 0x5555, shape >> 1 & 0x5555);
+    let (walls, rim) = ((low ^ high) & 0x55 == 0, low & high != 0);
+    walls && (low & !high).count_ones() + u32::from(rim) < 2
+}
+
+/// Describes a move at an empty point, unless it is suicide, fills an eye or throws stones away.
+#[inline]
+pub fn describe(field: &Field, color: Color, point: Point) -> Option<Features> {
+    let shape = field.shape(point, color);
+    let (mut captured, mut threatened, mut weakest) = (0, 0, 3);
+    // The liberties that the stone would have, and the first of them, to avoid counting it twice.
+    let (mut room, mut first) = (0, Point::PASS);
+    let mut joined = false;
+    for near in field.neighbors(point) {
+        let liberty = match field.at(near) {
+            Cell::Edge => continue,
+            Cell::Empty => near,
+            cell if cell == color.cell() => {
+                let count = field.liberty_count(near);
+                (joined, weakest) = (true, weakest.min(count));
+                match count {
+                    1 => continue,
+                    2 => field.other_liberty(near, point),
+                    _ => {
+                        room += count - 1;
+                        continue;
+                    }
+                }
+            }
+            _ => match field.liberty_count(near) {
+                1 => {
+                    captured += field.size(near);
+                    near
+                }
+                2 => {
+                    threatened += field.size(near);
+                    continue;
+                }
+                _ => continue,
+            },
+        };
+        if liberty != first {
+            (room, first) = (room + 1, liberty);
+        }
+    }
+    let wasted =
+        room == 1 && joined && captured == 0 && !is_sacrifice(field, color, point, threatened > 0);
+    if room == 0 || wasted || weakest > 1 && is_eye(shape) {
+        return None;
+    }
+    let effect = captured.min(2) * 27 + (weakest - 1) * 9 + threatened.min(2) * 3 + room.min(3) - 1;
+    Some(Features { shape, effect: effect as u8 })
+}
+
+/// Whether putting several stones in atari has a purpose: to make an eye false, or to fill an eye
+/// space with a dead shape.
+fn is_sacrifice(field: &Field, color: Color, point: Point, gives_atari: bool) -> bool {
+    let friends = field.chains_beside(point, color);
+    let size = 1 + friends.iter().map(|&friend| field.size(friend)).sum::<usize>();
+    if size == 2 || size > 6 || !gives_atari {
+        return size == 2;
+    }
+    let stones: ArrayVec<Point, 6> =
+        friends.iter().flat_map(|&friend| field.stones(friend)).chain([point]).collect();
+    let mut walls = stones.iter().flat_map(|&stone| field.neighbors(stone));
+    walls.all(|wall| !field.holds(wall, !color) || field.liberty_count(wall) <= 3)
+        && nakade(field.grid(), &stones) != Nakade::Alive
+}
+
+/// Calls `found` with each move of `color` that answers the opponent's stone at `last`.
+#[inline]
+pub fn answers(field: &Field, color: Color, last: Point, mut found: impl FnMut(Point, Response)) {
+    if !field.holds(last, !color) {
+        return;
+    }
+    match field.liberty_count(last) {
+        1 => found(field.last_liberty(last), Response::Take),
+        2 => field.liberties(last).iter().for_each(|&point| found(point, Response::Chase)),
+        _ => {}
+    }
+    for friend in field.chains_beside(last, color) {
+        let count = field.liberty_count(friend);
+        if count <= 2 {
+            let response = if count == 1 { Response::Rescue } else { Response::Relieve };
+            field.liberties(friend).iter().for_each(|&point| found(point, response));
+            for &prey in
+                field.enemies(friend, count).iter().filter(|&&prey| prey != field.head(last))
+            {
+                field.liberties(prey).iter().for_each(|&point| found(point, response));
+            }
+        }
+    }
+    for gap in field.gaps(last) {
+        if let Some(point) = vital_point(field, !color, gap) {
+            found(point, Response::Vital);
+        }
+    }
+}
+
+/// The vital point of the empty region at `start`, if it is small and `owner` encloses it.
+fn vital_point(field: &Field, owner: Color, start: Point) -> Option<Point> {
+    let mut region = ArrayVec::<Point, 6>::new();
+    region.push(start);
+    let mut next = 0;
+    while let Some(&point) = region.get(next) {
+        for near in field.neighbors(point) {
+            if field.holds(near, !owner) {
+                return None;
+            }
+            if field.is_empty(near) && !region.contains(&near) {
+                region.try_push(near).ok()?;
+            }
+        }
+        next += 1;
+    }
+    match nakade(field.grid(), &region) {
+        Nakade::Vital(point) => Some(point),
+        Nakade::Dead | Nakade::Alive => None,
+    }
+}

@@ -1,0 +1,198 @@
+//! Counts a game by the judge's own opinion of it.
+//!
+//! Under territory rules, players stop before the neutral points are filled, although filling them
+//! forces protective moves that cost a point each. So those are played first: each side in turn
+//! rescues a chain that has become capturable, or else fills a neutral point that is safe to fill.
+
+use anyhow::Result;
+
+use super::field::Field;
+use super::tactics::{Effort, Reader};
+use crate::go::count::{self, Score};
+use crate::go::{Board, Color, Point};
+use crate::job::stop;
+
+/// With more neutral points than this share of the board, a game is not near its end.
+const MOST_NEUTRAL: f32 = 0.2;
+
+/// Finds the dead stones and counts. The totals and the territory allow for protective moves.
+pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
+    let judge = board.judge();
+    let dead = judge.dead_stones(seed);
+    stop::check()?;
+    let mut score = count::score(board, &dead)?;
+    if board.rules().counts_area() {
+        return Ok(score);
+    }
+    let mut end = End {
+        board: board.clone(),
+        field: judge.field_for(board.to_move()),
+        dead,
+        reader: Reader::default(),
+    };
+    end.play_out()?;
+    let finished = count::score(&end.board, &end.dead)?;
+    // A protective move that captures dead stones is played on the territory that they stood in.
+    for point in board.grid().points() {
+        let was_free = judge.field.is_empty(point) || score.dead.binary_search(&point).is_ok();
+        let is_free = end.field.is_empty(point) || end.dead.contains(&point);
+        if was_free {
+            score.owners[point.index()] = if is_free { finished.owners[point.index()] } else { 0 };
+        }
+    }
+    Ok(Score {
+        points: finished.points,
+        territory: finished.territory,
+        prisoners: finished.prisoners,
+        ..score
+    })
+}
+
+/// A game in its last moves.
+struct End {
+    board: Board,
+    field: Field,
+    dead: Vec<Point>,
+    reader: Reader,
+}
+
+impl End {
+    fn play_out(&mut self) -> Result<()> {
+        let area = self.field.grid().area();
+        if self.neutral_points().len() as f32 > MOST_NEUTRAL * area as f32 {
+            return Ok(());
+        }
+        let (mut mover, mut passes) = (self.board.to_move(), 0);
+        for _ in 0..area {
+            stop::check()?;
+            let neutral = self.neutral_points();
+            let point = self.rescue(mover, &neutral).or_else(|| self.filler(mover, &neutral));
+            passes = if point.is_some() { 0 } else { passes + 1 };
+            if passes == 2 {
+                break;
+            }
+            let point = point.unwrap_or(Point::PASS);
+            if tune!("DEBUG", 0.0) > 0.0 && !point.is_pass() {
+                eprint!(
+                    "{mover} {}{} ",
+                    self.field.grid().vertex(point),
+                    if neutral.contains(&point) { "" } else { "!" }
+                );
+            }
+            self.board.force(mover, point);
+            self.field.play(mover, point);
+            self.dead.retain(|&stone| !self.field.is_empty(stone));
+            mover = !mover;
+        }
+        Ok(())
+    }
+
+    fn neutral_points(&self) -> Vec<Point> {
+        let mut cleared = self.board.position().clone();
+        self.dead.iter().for_each(|&stone| cleared.edit(stone, None));
+        let owners = count::area_owners(&cleared);
+        self.field
+            .grid()
+            .points()
+            .filter(|&point| owners[point.index()] == 0 && self.field.is_empty(point))
+            .collect()
+    }
+
+    /// The living chains of `color` that the enemy could capture, among those that `matter`.
+    fn at_risk(
+        &mut self,
+        field: &Field,
+        color: Color,
+        matter: impl Fn(Point) -> bool,
+    ) -> Vec<Point> {
+        let mut field = field.clone();
+        field.ko = Point::PASS;
+        let short = |&chain: &Point| {
+            field.holds(chain, color)
+                && field.liberty_count(chain) <= 3
+                && !self.dead.contains(&chain)
+                && matter(chain)
+        };
+        let chains: Vec<_> = field.chains().filter(short).collect();
+        chains
+            .into_iter()
+            .filter(|&chain| {
+                self.reader.read(&field, chain, !color, Effort::SURVEY).point.is_some()
+            })
+            .collect()
+    }
+
+    fn after(&self, color: Color, point: Point) -> Option<Field> {
+        (self.field.is_playable(color, point) && point != self.field.ko).then(|| {
+            let mut field = self.field.clone();
+            field.play(color, point);
+            field
+        })
+    }
+
+    /// The move that leaves the fewest of the mover's chains at risk, on a neutral point if possible.
+    fn rescue(&mut self, mover: Color, neutral: &[Point]) -> Option<Point> {
+        let field = self.field.clone();
+        let risks = self.at_risk(&field, mover, |_| true);
+        let mut candidates = Vec::new();
+        for &chain in &risks {
+            candidates.extend(self.reader.read(&field, chain, mover, Effort::SURVEY).point);
+            candidates.extend(self.reader.read(&field, chain, !mover, Effort::SURVEY).point);
+            candidates.extend(field.liberties(chain).iter());
+        }
+        let mut best = None;
+        for point in candidates.into_iter().filter(|point| !point.is_pass()) {
+            let Some(after) = self.after(mover, point) else { continue };
+            let involved = |chain| {
+                chain == after.head(point) || risks.iter().any(|&risk| after.head(risk) == chain)
+            };
+            let left = self.at_risk(&after, mover, involved);
+            let cost = (left.len(), !neutral.contains(&point), point);
+            if left.len() < risks.len()
+                && !left.contains(&after.head(point))
+                && best.is_none_or(|best| cost < best)
+            {
+                best = Some(cost);
+            }
+        }
+        best.map(|(.., point)| point)
+    }
+
+    /// A neutral point beside a living stone that is safe to fill, if possible one that threatens.
+    fn filler(&mut self, mover: Color, neutral: &[Point]) -> Option<Point> {
+        let mut best = None;
+        for &point in neutral {
+            let friends = self.field.chains_beside(point, mover);
+            let attached =
+                !friends.is_empty() && friends.iter().all(|friend| !self.dead.contains(friend));
+            let Some(after) = self.after(mover, point) else { continue };
+            let near = |chain| {
+                after
+                    .neighbors(point)
+                    .into_iter()
+                    .chain([point])
+                    .any(|stone| after.head(stone) == chain)
+            };
+            let beside_dead = friends.iter().any(|friend| self.dead.contains(friend));
+            if beside_dead
+                || after.liberty_count(point) < 2
+                || !self.at_risk(&after, mover, near).is_empty()
+            {
+                continue;
+            }
+            let contested = self
+                .field
+                .chains_beside(point, !mover)
+                .iter()
+                .any(|enemy| !self.dead.contains(enemy));
+            let merit =
+                (attached, !self.at_risk(&after, !mover, near).is_empty(), contested, point);
+            if (attached || self.field.gaps(point).count() <= 1)
+                && best.is_none_or(|best| merit > best)
+            {
+                best = Some(merit);
+            }
+        }
+        best.map(|(.., point)| point)
+    }
+}

@@ -1,0 +1,323 @@
+//! Plays a fight out to its end, and learns from how it went.
+//!
+//! Moves are drawn in proportion to their weights. On top of the fixed weights sit three tables that
+//! belong to this fight alone: one by point, one by point and surroundings, and one by point and
+//! previous move. After each rollout they take a policy-gradient step, so that within some hundreds
+//! of rollouts both sides know the vital points and the right answers of this very position.
+
+use arrayvec::ArrayVec;
+
+use super::features::{WEIGHTS, answers, describe, distance};
+use super::field::{Field, mix};
+use crate::base::rng::Rng;
+use crate::go::{Color, Point};
+
+/// Weights are summed in this many interleaved lanes, which the compiler turns into vector code.
+const LANES: usize = 8;
+const CONTEXTS: usize = 1 << 14;
+/// No learnt factor strays further than this from 1.
+const MOST_LEARNT: f32 = 1e4;
+/// How often the side that wins the kos may retake at once.
+const RETAKES: u8 = 3;
+
+/// A point's place in the list of those open to play. Slot 0 is the pass.
+pub type Slot = usize;
+const OUTSIDE: u16 = u16::MAX;
+
+/// A position in the course of a fight.
+#[derive(Clone)]
+pub struct Play {
+    pub field: Field,
+    pub mover: Color,
+    pub last: Point,
+    /// The passes just played.
+    pub passes: u8,
+    ko_winner: Color,
+    retakes: u8,
+}
+
+impl Play {
+    pub fn new(field: Field, mover: Color, ko_winner: Option<Color>) -> Play {
+        let retakes = if ko_winner.is_some() { RETAKES } else { 0 };
+        Play {
+            field,
+            mover,
+            last: Point::PASS,
+            passes: 0,
+            ko_winner: ko_winner.unwrap_or(mover),
+            retakes,
+        }
+    }
+
+    pub fn reset(&mut self, to: &Play) {
+        self.field.clone_from(&to.field);
+        (self.mover, self.last, self.passes, self.retakes) =
+            (to.mover, to.last, to.passes, to.retakes);
+    }
+
+    pub fn hash(&self) -> u64 {
+        let turn = u64::from(self.passes) << 8 | u64::from(self.retakes) << 1 | self.mover as u64;
+        self.field.hash() ^ mix(1 << 20 | turn)
+    }
+
+    /// The ko that the mover may not retake.
+    pub fn banned(&self) -> Option<Point> {
+        let excused = self.mover == self.ko_winner && self.retakes > 0;
+        Some(self.field.ko).filter(|ko| !ko.is_pass() && !excused)
+    }
+
+    #[inline]
+    pub fn advance(&mut self, point: Point, touch: impl FnMut(Point)) {
+        // A pass forced by a ko does not help to end the game.
+        let ko = self.field.ko;
+        self.passes =
+            if point.is_pass() && ko.is_pass() { self.passes.saturating_add(1) } else { 0 };
+        self.retakes -= u8::from(point == ko && !ko.is_pass());
+        self.field.play_watched(self.mover, point, touch);
+        (self.mover, self.last) = (!self.mover, point);
+    }
+}
+
+/// What one colour thinks of each slot.
+#[derive(Clone)]
+struct Side {
+    weight: Vec<f32>,
+    /// The entry of `by_context` that went into the weight.
+    context: Vec<u16>,
+    /// The slots whose weight is out of date, as a bit set.
+    stale: Vec<u64>,
+    by_point: Vec<f32>,
+    by_context: Vec<f32>,
+    /// A row for each previous move, made when first needed. It starts as the weight of distance.
+    by_previous: Vec<Vec<f32>>,
+}
+
+/// A move made, and another drawn from the same odds. Raising one and lowering the other follows the
+/// gradient on average, without touching every move.
+struct Choice {
+    color: Color,
+    previous: Slot,
+    made: (Slot, u16),
+    other: (Slot, u16),
+}
+
+pub struct Rollouts {
+    points: Vec<Point>,
+    slot_of: Vec<u16>,
+    sides: [Side; 2],
+    /// The side that is content with things as they are, and so may pass with moves left.
+    /// Without one, there is no result to learn from either.
+    keeper: Option<Color>,
+    choices: Vec<Choice>,
+    rng: Rng,
+}
+
+impl Rollouts {
+    /// Prepares for rollouts that play only on the points of `zone`.
+    pub fn new(field: &Field, zone: &[Point], keeper: Option<Color>, seed: u64) -> Rollouts {
+        let points: Vec<_> = [Point::PASS].iter().chain(zone).copied().collect();
+        let mut slot_of = vec![OUTSIDE; field.grid().len()];
+        (0..).zip(&points).for_each(|(slot, point)| slot_of[point.index()] = slot);
+        let width = points.len().next_multiple_of(LANES);
+        let side = Side {
+            weight: vec![0.0; width],
+            context: vec![0; width],
+            stale: vec![0; width.div_ceil(64)],
+            by_point: vec![1.0; width],
+            by_context: vec![1.0; CONTEXTS],
+            by_previous: vec![Vec::new(); points.len()],
+        };
+        Rollouts {
+            points,
+            slot_of,
+            sides: [side.clone(), side],
+            keeper,
+            choices: Vec::new(),
+            rng: Rng::new(seed),
+        }
+    }
+
+    /// The point of each slot.
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    /// Starts a rollout from a position that did not arise from the last one.
+    pub fn begin(&mut self, play: &Play) {
+        self.choices.clear();
+        for side in &mut self.sides {
+            side.weight.fill(0.0);
+            side.stale.fill(0);
+        }
+        for (slot, &point) in self.points.iter().enumerate() {
+            if slot == 0 || play.field.is_empty(point) {
+                self.sides.iter_mut().for_each(|side| side.stale[slot / 64] |= 1 << (slot % 64));
+            }
+        }
+    }
+
+    /// Brings the mover's weights up to date, and returns the slot of the previous move.
+    #[inline]
+    fn refresh(&mut self, play: &Play) -> Slot {
+        let (field, weights) = (&play.field, &*WEIGHTS);
+        let side = &mut self.sides[play.mover as usize];
+        for word in 0..side.stale.len() {
+            let mut bits = std::mem::take(&mut side.stale[word]);
+            while bits != 0 {
+                let slot = word * 64 + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                let point = self.points[slot];
+                side.weight[slot] = if !field.is_empty(point) {
+                    let may_pass = slot == 0 && self.keeper == Some(play.mover);
+                    if may_pass { tune!("PASS", 0.05) * side.by_point[0] } else { 0.0 }
+                } else if let Some(features) = describe(field, play.mover, point) {
+                    let key = (slot as u64) << 24
+                        | u64::from(features.shape) << 8
+                        | u64::from(features.effect);
+                    let context =
+                        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize % CONTEXTS;
+                    side.context[slot] = context as u16;
+                    weights.shapes[usize::from(features.shape)]
+                        * weights.effects[usize::from(features.effect)]
+                        * side.by_point[slot]
+                        * side.by_context[context]
+                } else {
+                    0.0
+                };
+            }
+        }
+        let previous = usize::from(self.slot_of[play.last.index()]);
+        let row = &mut side.by_previous[previous];
+        if row.is_empty() {
+            row.resize(side.weight.len(), 1.0);
+            if previous != 0 {
+                for (factor, &point) in row.iter_mut().zip(&self.points).skip(1) {
+                    *factor = weights.distances[distance(field.grid(), play.last, point)];
+                }
+            }
+        }
+        previous
+    }
+
+    /// Runs `consult` on the odds of the mover's moves, given as two rows to be multiplied.
+    #[inline]
+    fn with_odds<T>(
+        &mut self,
+        play: &Play,
+        consult: impl FnOnce(&[f32], &[f32], &mut Rng) -> T,
+    ) -> T {
+        let previous = self.refresh(play);
+        let side = &mut self.sides[play.mover as usize];
+        let mut changed = ArrayVec::<(Slot, f32), 24>::new();
+        let mut scale = |point: Point, factor: f32| {
+            let slot = usize::from(self.slot_of[point.index()]);
+            if let Some(weight) = side.weight.get_mut(slot)
+                && changed.try_push((slot, *weight)).is_ok()
+            {
+                *weight *= factor;
+            }
+        };
+        if let Some(ko) = play.banned() {
+            scale(ko, 0.0);
+        }
+        answers(&play.field, play.mover, play.last, |point, response| {
+            scale(point, WEIGHTS.answers[response as usize]);
+        });
+        let result = consult(&side.weight, &side.by_previous[previous], &mut self.rng);
+        changed.into_iter().rev().for_each(|(slot, weight)| side.weight[slot] = weight);
+        result
+    }
+
+    /// The odds of each slot in the position that the rollout has reached.
+    pub fn odds(&mut self, play: &Play) -> Vec<f32> {
+        self.with_odds(play, |a, b, _| a.iter().zip(b).map(|(a, b)| a * b).collect())
+    }
+
+    /// Draws a move and plays it. Returns `None` once the game is over.
+    #[inline]
+    pub fn step(&mut self, play: &mut Play) -> Option<Slot> {
+        let learning = self.keeper.is_some();
+        let (made, other) = self.with_odds(play, |a, b, rng| {
+            let mut lanes = [0.0; LANES];
+            for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+                (0..LANES).for_each(|i| lanes[i] += a[i] * b[i]);
+            }
+            let bits = rng.next_u64();
+            let made = draw(a, b, &lanes, bits as u32);
+            (made, if learning { draw(a, b, &lanes, (bits >> 32) as u32) } else { made })
+        });
+        if made == 0 && play.passes > 0 && play.field.ko.is_pass() {
+            return None;
+        }
+        if made != other {
+            let context = &self.sides[play.mover as usize].context;
+            self.choices.push(Choice {
+                color: play.mover,
+                previous: usize::from(self.slot_of[play.last.index()]),
+                made: (made, context[made]),
+                other: (other, context[other]),
+            });
+        }
+        play.advance(self.points[made], |point| {
+            let slot = usize::from(self.slot_of[point.index()]);
+            if slot != usize::from(OUTSIDE) {
+                self.sides.iter_mut().for_each(|side| side.stale[slot / 64] |= 1 << (slot % 64));
+            }
+        });
+        Some(made)
+    }
+
+    /// More moves than any rollout needs, short of an endless cycle.
+    pub fn move_limit(&self) -> usize {
+        3 * self.points.len() + 10
+    }
+
+    /// Learns from the last rollout. `surprise`, from −1 to 1, is how much better than expected it
+    /// went for the keeper.
+    pub fn learn(&mut self, surprise: f32) {
+        if surprise.abs() < 0.02 {
+            return;
+        }
+        let steps = [tune!("LP", 0.03), tune!("LC", 0.1), tune!("LR", 0.1)]
+            .map(|rate: f32| (rate * surprise).exp());
+        let (better, worse) = (steps, steps.map(f32::recip));
+        for choice in &self.choices {
+            let side = &mut self.sides[choice.color as usize];
+            let (up, down) =
+                if Some(choice.color) == self.keeper { (better, worse) } else { (worse, better) };
+            for ((slot, context), steps) in [(choice.made, up), (choice.other, down)] {
+                let factors = [
+                    &mut side.by_point[slot],
+                    &mut side.by_context[usize::from(context)],
+                    &mut side.by_previous[choice.previous][slot],
+                ];
+                for (factor, step) in factors.into_iter().zip(steps) {
+                    *factor = (*factor * step).clamp(MOST_LEARNT.recip(), MOST_LEARNT);
+                }
+            }
+        }
+    }
+}
+
+/// Picks a slot with odds `a[slot] * b[slot]`, first its lane and then its place; 0 if none has any.
+#[inline]
+fn draw(a: &[f32], b: &[f32], lanes: &[f32; LANES], bits: u32) -> Slot {
+    let mut left = lanes.iter().sum::<f32>() * (bits >> 8) as f32 / (1 << 24) as f32;
+    let (mut lane, mut before, mut passed) = (0, 0.0, 0.0);
+    for (i, &sum) in lanes.iter().enumerate() {
+        if sum > 0.0 && passed <= left {
+            (lane, before) = (i, passed);
+        }
+        passed += sum;
+    }
+    left -= before;
+    let mut found = 0;
+    for slot in (lane..a.len()).step_by(LANES) {
+        let odds = a[slot] * b[slot];
+        if odds > 0.0 && left >= 0.0 {
+            found = slot;
+        }
+        left -= odds;
+    }
+    found
+}

@@ -1,0 +1,504 @@
+//! The tactical reader: can one chain be captured?
+//!
+//! It is a depth-first proof search, deepened by *fuel*: the number of moves the attacker may make
+//! that are neither an atari nor the answer to one. With no fuel it reads ladders, snapbacks and
+//! throw-ins to any length; nets and short races need a little. A chain with five liberties has
+//! escaped. Candidates are chosen by rule and only ordered by score, never cut off by rank, so that
+//! a mirrored position gets the same answer.
+//!
+//! Ko is read both ways, by letting one side retake at once as if it had answered a threat.
+
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
+
+use super::field::{Field, mix};
+use super::{Answer, Doubt};
+use crate::go::{Color, Point};
+use crate::job::stop;
+
+/// How hard the reader tries.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// The positions that it may visit, for each way of settling the kos.
+    pub nodes: u64,
+    pub fuel: u8,
+}
+
+impl Effort {
+    const GLANCE: Effort = Effort { nodes: 300, fuel: 1 };
+    /// For every chain of a position.
+    pub const SURVEY: Effort = Effort { nodes: 3000, fuel: 2 };
+    /// For a question about one chain.
+    pub fn full(nodes: Option<u64>) -> Effort {
+        Effort { nodes: nodes.unwrap_or(300_000), fuel: 4 }
+    }
+}
+
+pub const SAFE_LIBERTIES: usize = 5;
+/// How often the side that wins the kos may retake in one line.
+const RETAKES: u8 = 2;
+/// How many defences from afar the attacker may answer for free in one line.
+const REFUNDS: u8 = 2;
+/// Up to this ply the defender also tries moves that no rule names.
+const WIDE_PLIES: usize = 3;
+/// Enough for a ladder across the largest board.
+const MAX_PLY: usize = 250;
+/// The transposition table starts afresh at this size.
+const MAX_ENTRIES: usize = 1 << 20;
+
+/// Candidate moves with their scores.
+#[derive(Default)]
+struct Moves(ArrayVec<(Point, i32), 64>);
+
+impl Moves {
+    /// Adds a move. One that serves several purposes keeps its best score and gains a little.
+    fn add(&mut self, point: Point, score: i32) {
+        if let Some(known) = self.0.iter_mut().find(|known| known.0 == point) {
+            known.1 = known.1.max(score) + 2;
+        } else if !self.0.is_full() {
+            self.0.push((point, score));
+        }
+    }
+}
+
+/// What is known of a position: the capture fails with less fuel than `fails_below`, and works
+/// with `works_from` or more.
+#[derive(Clone, Copy)]
+struct Entry {
+    fails_below: u8,
+    works_from: u8,
+    /// The last move that succeeded for the side to move.
+    best: Point,
+}
+
+const UNKNOWN: Entry = Entry { fails_below: 0, works_from: u8::MAX, best: Point::PASS };
+
+/// Where the search stands.
+#[derive(Clone, Copy)]
+struct Step {
+    ply: usize,
+    mover: Color,
+    last: Point,
+    fuel: u8,
+    retakes: u8,
+    refunds: u8,
+}
+
+/// A reader keeps its buffers from one question to the next.
+#[derive(Default)]
+pub struct Reader {
+    fields: Vec<Field>,
+    table: FxHashMap<u64, Entry>,
+}
+
+impl Reader {
+    /// Whether `mover` gets its way outright at a glance: by a ladder, a net and little else.
+    pub fn glance(&mut self, field: &Field, target: Point, mover: Color) -> bool {
+        self.read(field, target, mover, Effort::GLANCE).works_outright()
+    }
+
+    /// The move with which `mover`, playing first, captures or saves the chain at `target`. It is
+    /// read with the opponent winning the kos and then, if that fails over a ko, the other way.
+    pub fn read(&mut self, field: &Field, target: Point, mover: Color, effort: Effort) -> Answer {
+        match self.fields.first_mut() {
+            Some(root) => root.clone_from(field),
+            None => self.fields.push(field.clone()),
+        }
+        let mut search = Search {
+            fields: &mut self.fields,
+            table: &mut self.table,
+            target,
+            attacker: !field.color(target),
+            ko_winner: !mover,
+            nodes_left: effort.nodes,
+            played_at: vec![u64::MAX; field.grid().len()],
+            met_ko: false,
+            lacked_fuel: false,
+        };
+        let outright = search.deepen(mover, effort.fuel, RETAKES);
+        if outright.point.is_some() || !search.met_ko {
+            return outright;
+        }
+        // The best ko is the one that takes the fewest threats to win.
+        (search.ko_winner, search.nodes_left) = (mover, effort.nodes);
+        for retakes in 1..=RETAKES {
+            let by_ko = search.deepen(mover, effort.fuel, retakes);
+            if by_ko.point.is_some() || by_ko.doubt.is_some() {
+                return Answer {
+                    doubt: by_ko.doubt.or(outright.doubt).or(Some(Doubt::Ko)),
+                    ..by_ko
+                };
+            }
+        }
+        outright
+    }
+}
+
+struct Search<'a> {
+    /// The position at each ply.
+    fields: &'a mut Vec<Field>,
+    table: &'a mut FxHashMap<u64, Entry>,
+    target: Point,
+    attacker: Color,
+    ko_winner: Color,
+    nodes_left: u64,
+    /// By point: how many nodes were left when it was last played.
+    played_at: Vec<u64>,
+    met_ko: bool,
+    lacked_fuel: bool,
+}
+
+impl Search<'_> {
+    fn deepen(&mut self, mover: Color, most_fuel: u8, retakes: u8) -> Answer {
+        self.table.clear();
+        let mut answer = Answer::default();
+        for fuel in 0..=most_fuel {
+            let root = Step {
+                ply: 0,
+                mover,
+                last: Point::PASS,
+                fuel,
+                retakes,
+                refunds: fuel.min(REFUNDS),
+            };
+            self.lacked_fuel = false;
+            let point = self.winning_move(root);
+            if self.nodes_left == 0 {
+                answer.doubt = Some(Doubt::Unsure);
+                break;
+            }
+            let line = point.map_or(vec![], |p| self.line(root, p));
+            answer = Answer { point, doubt: None, line };
+            let captured = point.is_some() == (mover == self.attacker);
+            if captured || !self.lacked_fuel {
+                break;
+            }
+        }
+        answer
+    }
+
+    /// The line that follows a first move, from the table. The loser tries what worked longest.
+    fn line(&mut self, mut step: Step, mut point: Point) -> Vec<Point> {
+        let mut line = vec![point];
+        while let Some(next) = self.make(step, point) {
+            step = next;
+            let field = &self.fields[step.ply];
+            if field.is_empty(self.target) || step.ply >= MAX_PLY {
+                break;
+            }
+            let known = self.table.get(&self.key(step)).map(|entry| entry.best);
+            point = match known.filter(|best| !best.is_pass()) {
+                Some(best) => best,
+                None if field.liberty_count(self.target) == 1 => field.last_liberty(self.target),
+                None => break,
+            };
+            if !field.is_playable(step.mover, point) {
+                point = Point::PASS;
+            }
+            if point == field.ko && !point.is_pass() || line.ends_with(&[Point::PASS, Point::PASS])
+            {
+                break;
+            }
+            line.push(point);
+        }
+        line
+    }
+
+    fn key(&self, step: Step) -> u64 {
+        let turn = u64::from(step.refunds) * 16 + u64::from(step.retakes) * 2 + step.mover as u64;
+        self.fields[step.ply].hash() ^ mix(1 << 20 | turn)
+    }
+
+    /// Plays a move into the next ply, unless it is illegal.
+    fn make(&mut self, step: Step, point: Point) -> Option<Step> {
+        let mut next = Step { ply: step.ply + 1, mover: !step.mover, last: point, ..step };
+        let field = &self.fields[step.ply];
+        if !point.is_pass() {
+            if !field.is_playable(step.mover, point) {
+                return None;
+            }
+            if point == field.ko {
+                self.met_ko = true;
+                next.retakes =
+                    step.retakes.checked_sub(1).filter(|_| step.mover == self.ko_winner)?;
+            }
+        }
+        if self.fields.len() == next.ply {
+            self.fields.push(self.fields[step.ply].clone());
+        } else {
+            let (before, after) = self.fields.split_at_mut(next.ply);
+            after[0].clone_from(&before[step.ply]);
+        }
+        self.fields[next.ply].play(step.mover, point);
+        self.played_at[point.index()] = self.nodes_left;
+        Some(next)
+    }
+
+    /// The move with which the side to move gets its way.
+    fn winning_move(&mut self, step: Step) -> Option<Point> {
+        let attacking = step.mover == self.attacker;
+        let escape = (!attacking).then_some(Point::PASS);
+        if self.nodes_left.is_multiple_of(1024) && stop::requested() {
+            self.nodes_left = 0;
+        }
+        self.nodes_left = self.nodes_left.saturating_sub(1);
+        let field = &self.fields[step.ply];
+        let liberties = field.liberty_count(self.target);
+        // At the root the defender must name a move even if it needs none.
+        if attacking || step.ply > 0 {
+            if liberties >= SAFE_LIBERTIES || self.nodes_left == 0 || step.ply >= MAX_PLY {
+                return escape;
+            }
+            if liberties > 2 + usize::from(step.fuel) {
+                self.lacked_fuel = true;
+                return escape;
+            }
+        }
+        if attacking && liberties == 1 {
+            return self.take(step);
+        }
+        let earlier = self.fields[..step.ply].iter().rev().skip(1).step_by(2).take(4);
+        if earlier.map(Field::hash).any(|hash| hash == field.hash()) {
+            return escape;
+        }
+
+        let key = self.key(step);
+        let mut entry = self.table.get(&key).copied().unwrap_or(UNKNOWN);
+        if step.fuel >= entry.works_from {
+            return attacking.then_some(entry.best);
+        }
+        if step.fuel < entry.fails_below {
+            self.lacked_fuel = true;
+            return (!attacking).then_some(entry.best);
+        }
+        let found = self.try_moves(step, entry.best);
+        entry.best = found.unwrap_or(entry.best);
+        if found.is_some() == attacking {
+            entry.works_from = step.fuel;
+        } else {
+            entry.fails_below = step.fuel + 1;
+        }
+        if self.table.len() >= MAX_ENTRIES {
+            self.table.clear();
+        }
+        self.table.insert(key, entry);
+        found
+    }
+
+    fn try_moves(&mut self, step: Step, first: Point) -> Option<Point> {
+        let attacking = step.mover == self.attacker;
+        let field = &self.fields[step.ply];
+        let mut moves = if attacking {
+            self.lacked_fuel |= usize::from(step.fuel) < field.liberty_count(self.target);
+            attacks(field, self.target, step.fuel)
+        } else {
+            defences(field, self.target)
+        };
+        if let Some(stone) = stone_in_atari(field, step.mover, step.last)
+            .filter(|_| field.liberty_count(self.target) > 1)
+        {
+            add_rescues(&mut moves, field, stone, 20);
+        }
+        let Moves(mut moves) = moves;
+        moves.sort_unstable_by_key(|&(point, score)| (point != first || point.is_pass(), -score));
+        let start = self.nodes_left;
+        let found = self.first_that_works(step, moves.iter().map(|candidate| candidate.0));
+        let hard = step.fuel > 0 || !attacking;
+        if found.is_some() || !hard || step.ply > if attacking { 0 } else { WIDE_PLIES } {
+            return found;
+        }
+        // Near the root, whatever was played in the lines that failed is worth playing first:
+        // that finds ladder breakers and preparations which no rule names.
+        let is_new = |point: &Point| {
+            self.played_at[point.index()] <= start && moves.iter().all(|tried| tried.0 != *point)
+        };
+        let more: Vec<_> = self.fields[0].grid().points().filter(is_new).collect();
+        self.first_that_works(step, more.into_iter())
+    }
+
+    fn first_that_works(
+        &mut self,
+        step: Step,
+        moves: impl Iterator<Item = Point>,
+    ) -> Option<Point> {
+        let attacking = step.mover == self.attacker;
+        let pressed = attacking
+            .then(|| stone_in_atari(&self.fields[step.ply], step.mover, step.last))
+            .flatten();
+        for point in moves {
+            let Some(mut next) = self.make(step, point) else { continue };
+            let after = &self.fields[next.ply];
+            let answered = pressed.is_some_and(|stone| after.liberty_count(stone) > 1);
+            if attacking && after.liberty_count(self.target) > 1 && !answered {
+                let Some(fuel) = step.fuel.checked_sub(1) else { continue };
+                next.fuel = fuel;
+            }
+            // A defence from afar may only put off the end, so the attacker may answer it for free.
+            let from_afar = !attacking
+                && !point.is_pass()
+                && after.liberty_count(self.target)
+                    <= self.fields[step.ply].liberty_count(self.target)
+                && after.size(self.target) == self.fields[step.ply].size(self.target);
+            if !attacking && next.retakes < step.retakes {
+                next.fuel += 1;
+            } else if from_afar && step.refunds > 0 {
+                (next.fuel, next.refunds) = (next.fuel + 1, next.refunds - 1);
+            }
+            if self.winning_move(next).is_none() {
+                return Some(point);
+            }
+        }
+        None
+    }
+
+    /// Takes a chain in atari. A lone stone does not count as taken if it can be played back, in a
+    /// snapback or a ko.
+    fn take(&mut self, step: Step) -> Option<Point> {
+        let point = self.fields[step.ply].last_liberty(self.target);
+        let lone = self.fields[step.ply].size(self.target) == 1;
+        let next = self.make(step, point)?;
+        let after = &self.fields[next.ply];
+        if !lone || after.liberty_count(point) > 1 {
+            return Some(point);
+        }
+        let is_ko = !after.ko.is_pass();
+        self.met_ko |= is_ko;
+        (is_ko && self.ko_winner == self.attacker).then_some(point)
+    }
+}
+
+/// A stone of `color` that the last move put in atari.
+fn stone_in_atari(field: &Field, color: Color, last: Point) -> Option<Point> {
+    if last.is_pass() {
+        return None;
+    }
+    field.chains_beside(last, color).into_iter().find(|&chain| field.liberty_count(chain) == 1)
+}
+
+/// Adds the captures of the chains in atari beside a chain.
+fn add_captures(moves: &mut Moves, field: &Field, chain: Point, score: i32) {
+    for &prey in field.enemies(chain, 1).iter() {
+        moves.add(field.last_liberty(prey), score + 3 * field.size(prey).min(5) as i32);
+    }
+}
+
+/// Adds the moves that get a chain out of atari.
+fn add_rescues(moves: &mut Moves, field: &Field, chain: Point, score: i32) {
+    add_captures(moves, field, chain, score);
+    if field.liberties_after(field.color(chain), field.last_liberty(chain), 2) == 2 {
+        moves.add(field.last_liberty(chain), score);
+    }
+}
+
+/// Adds what `color` can do about a point that it cannot yet play without self-atari: connect
+/// behind it, or capture what crowds it.
+fn add_approaches(moves: &mut Moves, field: &Field, color: Color, point: Point) {
+    field.gaps(point).for_each(|gap| moves.add(gap, 14));
+    for friend in field.chains_beside(point, color) {
+        if field.liberty_count(friend) == 2 {
+            moves.add(field.other_liberty(friend, point), 16);
+            add_captures(moves, field, friend, 16);
+        }
+    }
+}
+
+fn attacks(field: &Field, target: Point, fuel: u8) -> Moves {
+    let (defender, attacker) = (field.color(target), !field.color(target));
+    let liberties = field.liberties(target);
+    // Fuel beyond what filling the liberties needs.
+    let spare = usize::from(fuel) + 2 - liberties.len();
+    let mut moves = Moves::default();
+    for guard in field.enemies(target, if spare > 0 { 2 } else { 1 }).iter().copied() {
+        let urgency = if field.liberty_count(guard) == 1 { 60 } else { 12 };
+        add_captures(&mut moves, field, guard, urgency);
+        for &liberty in field.liberties(guard).iter() {
+            let gained = field.liberties_after(attacker, liberty, 4);
+            if gained > 1 {
+                moves.add(liberty, urgency - 8 + 3 * gained as i32);
+            }
+        }
+        if spare > 1 && field.liberty_count(guard) == 2 {
+            for &prey in field.enemies(guard, 2).iter() {
+                field.liberties(prey).iter().for_each(|&point| moves.add(point, 8));
+            }
+        }
+    }
+    for &liberty in liberties.iter() {
+        let room = field.liberties_after(attacker, liberty, 3);
+        let escape = field.liberties_after(defender, liberty, 7);
+        let safety = [0, 0, 22, 28][room];
+        moves.add(liberty, 5 * escape as i32 + safety + 2 * field.gaps(liberty).count() as i32);
+        if spare == 0 {
+            continue;
+        }
+        if room <= 1 {
+            add_approaches(&mut moves, field, attacker, liberty);
+        }
+        for net in field.gaps(liberty).filter(|gap| !liberties.contains(gap)) {
+            moves.add(net, 6 + 3 * field.liberties_after(attacker, net, 3) as i32);
+        }
+        // A friend that the target could join is attacked in its place.
+        for friend in field.chains_beside(liberty, defender) {
+            if friend != field.head(target) && field.liberty_count(friend) <= spare.min(2) + 1 {
+                field.liberties(friend).iter().for_each(|&point| moves.add(point, 13));
+            }
+        }
+    }
+    moves
+}
+
+fn defences(field: &Field, target: Point) -> Moves {
+    let (defender, attacker) = (field.color(target), !field.color(target));
+    let liberties = field.liberties(target);
+    let mut moves = Moves::default();
+    for &liberty in liberties.iter() {
+        let gained = field.liberties_after(defender, liberty, 7) as i32;
+        let score = if gained > 1 { 12 * gained } else { -10 };
+        moves.add(liberty, score + 2 * field.gaps(liberty).count() as i32);
+    }
+    add_captures(&mut moves, field, target, 55);
+    if liberties.len() > 1 || field.size(target) == 1 {
+        moves.add(Point::PASS, -100);
+    }
+    if liberties.len() == 1 {
+        return moves;
+    }
+    for &guard in field.enemies(target, liberties.len().min(3) + 1).iter() {
+        let count = field.liberty_count(guard) as i32;
+        if count <= 3 {
+            field
+                .enemies(guard, 1)
+                .iter()
+                .for_each(|&ally| add_rescues(&mut moves, field, ally, 11));
+        }
+        for &point in field.liberties(guard).iter() {
+            let room = field.liberties_after(defender, point, 3);
+            let flight = field.liberties_after(attacker, point, 5) as i32;
+            moves.add(point, 36 - 9 * count + 2 * flight + [0, 0, 12, 14][room]);
+            if room <= 1 && count <= 3 {
+                add_approaches(&mut moves, field, defender, point);
+            }
+        }
+    }
+    for &liberty in liberties.iter() {
+        for jump in field.gaps(liberty).filter(|gap| !liberties.contains(gap)) {
+            moves.add(jump, 8 + 4 * field.liberties_after(defender, jump, 4) as i32);
+        }
+        for friend in field.chains_beside(liberty, defender) {
+            if friend != field.head(target) && field.liberty_count(friend) <= 3 {
+                add_captures(&mut moves, field, friend, 30);
+                field.liberties(friend).iter().for_each(|&point| moves.add(point, 10));
+                for &prey in field.enemies(friend, 3).iter() {
+                    field.liberties(prey).iter().for_each(|&point| moves.add(point, 9));
+                }
+            }
+        }
+        // Stones that would hem in an extension.
+        for guard in field.chains_beside(liberty, attacker) {
+            if field.liberty_count(guard) <= 2 {
+                field.liberties(guard).iter().for_each(|&point| moves.add(point, 15));
+            }
+        }
+    }
+    moves
+}
