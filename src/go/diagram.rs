@@ -28,6 +28,10 @@ impl Wanted {
         }))
     }
 
+    pub fn symbol(self) -> char {
+        "XO.#xo".chars().find(|&c| Wanted::from_char(c) == Some(self)).unwrap_or('?')
+    }
+
     pub fn accepts(self, cell: Cell) -> bool {
         self.0 >> cell as u8 & 1 != 0
     }

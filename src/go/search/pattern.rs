@@ -29,6 +29,8 @@ pub struct Variant {
 
 pub struct Pattern {
     pub grid: Grid,
+    /// The diagram's points, a string for each row.
+    pub rows: Vec<String>,
     pub variants: Vec<Variant>,
 }
 
@@ -56,7 +58,9 @@ impl Pattern {
                 }
             }
         }
-        Ok(Pattern { grid: diagram.grid, variants })
+        let rows = diagram.points.chunks(diagram.grid.width());
+        let rows = rows.map(|row| row.iter().map(|wanted| wanted.symbol()).collect()).collect();
+        Ok(Pattern { grid: diagram.grid, rows, variants })
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use mlua::{Lua, Value};
 use serde::{Deserialize, Serialize};
 
-use super::convert::{Vertex, points, vertices};
+use super::convert::{Drawing, Vertex, points, vertices};
 use super::game;
 use crate::go::record::Game;
 use crate::go::{Board, Color, Grid, Point, Rules, diagram};
@@ -69,7 +69,7 @@ fn new_board(lua: &Lua, (size, options): (Value, Options)) -> Result<New<Board>>
             _ => bail!("size: expected {{columns, rows}}"),
         },
         Value::String(ref text) if !text.as_bytes().iter().all(u8::is_ascii_digit) => {
-            diagram::parse_board(&String::read(lua, size)?, rules)?
+            diagram::parse_board(&Drawing::read(lua, size)?.0, rules)?
         }
         other => return Err(expected("a size, {columns, rows} or a diagram", &other)),
     };
@@ -118,7 +118,7 @@ fn read_move(lua: &Lua, board: &Board, first: Value, second: Value) -> Result<(C
 fn setup(lua: &Lua, board: &mut Board, stones: Value) -> Result<()> {
     let grid = board.grid();
     if let Value::String(_) = stones {
-        let (drawn, edits) = diagram::parse_stones(&String::read(lua, stones)?)?;
+        let (drawn, edits) = diagram::parse_stones(&Drawing::read(lua, stones)?.0)?;
         ensure!(drawn == grid, "the diagram is {drawn}, but the board is {grid}");
         return board.setup(&edits, None);
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use mlua::{Function, Lua, Table};
 
-use super::convert::vertex;
+use super::convert::{Drawing, vertex};
 use crate::go::Color;
 use crate::go::record::{Collection, Failure};
 use crate::go::search::{self, Found, Hit, Outcomes, Pattern, Summary};
@@ -73,6 +73,7 @@ fn summary_table(lua: &Lua, pattern: &Pattern, summary: Summary) -> Result<Table
         next.raw_push(row)?;
     }
     table.raw_set("next", next)?;
+    table.raw_set("diagram", pattern.rows.as_slice())?;
     table.raw_set("games", summary.games)?;
     table.raw_set("matched", summary.matched)?;
     Ok(table)
@@ -80,10 +81,10 @@ fn summary_table(lua: &Lua, pattern: &Pattern, summary: Summary) -> Result<Table
 
 fn search(
     lua: &Lua,
-    (path, diagram, options): (PathBuf, String, Options),
+    (path, diagram, options): (PathBuf, Drawing, Options),
 ) -> Result<(Table, Table)> {
     let pattern = Pattern::parse(
-        &diagram,
+        &diagram.0,
         options.get_or("any_orientation", true)?,
         options.get_or("either_color", true)?,
     )?;
@@ -154,6 +155,7 @@ pub fn declare(api: &mut Api) {
         "go.SearchTally",
         "The totals of a search.",
         &[
+            ("diagram: string[]", "The shape's rows, a character for each point."),
             ("games: integer", "How many games were searched."),
             ("matched: integer", "How many of them have the shape."),
             ("count: integer", "How many hits there are."),

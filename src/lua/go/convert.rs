@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
-use mlua::{Lua, Value};
+use mlua::{Lua, LuaString, Value};
 
+use crate::base::source::decode;
 use crate::go::{Color, Grid, MAX_SIDE, Point, Rules};
 use crate::lua::{Arg, expected};
 
@@ -27,6 +28,15 @@ impl Arg for Color {
 impl Arg for Rules {
     fn read(_: &Lua, value: Value) -> Result<Rules> {
         with_text(&value, "the name of a rule set", str::parse)
+    }
+}
+
+/// A diagram, which a script may have read from a file in any encoding.
+pub struct Drawing(pub String);
+
+impl Arg for Drawing {
+    fn read(lua: &Lua, value: Value) -> Result<Drawing> {
+        Ok(Drawing(decode(&LuaString::read(lua, value)?.as_bytes()).into_owned()))
     }
 }
 

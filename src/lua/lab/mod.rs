@@ -10,9 +10,10 @@ mod random;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use mlua::{IntoLua, Table, Value};
+use mlua::{IntoLua, LuaString, Table, Value};
 
 use super::{Api, iterator, keys};
+use crate::base::text::printable;
 use crate::job::pool::default_threads;
 
 pub fn declare(api: &mut Api) {
@@ -41,6 +42,12 @@ pub fn declare(api: &mut Api) {
         "How many threads a long call uses unless told otherwise: one for each core, or 1 inside a worker.",
         "print(lab.threads())",
         |_, ()| Ok(default_threads()),
+    );
+    api.bind(
+        "lab.printable(text: string): string",
+        "Text from a file, made safe to print: control characters other than line ends and tabs are spelt out.",
+        r#"assert(lab.printable "a\27[2J" == "a\\x1B[2J")"#,
+        |_, text: LuaString| Ok(printable(&text.to_string_lossy()).into_owned()),
     );
     api.bind(
         "lab.sorted(t: table): fun(): any, any",
