@@ -1,9 +1,10 @@
 //! Pieces in a box: a whole answer, or as far as a search got.
 
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::grid::Cell;
-use super::puzzle::{Placement, Puzzle};
+use super::puzzle::{Packing, Placement, Puzzle};
 use super::shape::Shape;
 
 #[derive(Clone)]
@@ -16,6 +17,13 @@ impl Answer {
     pub(super) fn new(puzzle: &Puzzle, mut placements: Vec<Placement>) -> Self {
         placements.sort_unstable();
         Self { puzzle: puzzle.clone(), placements }
+    }
+
+    /// Placements from outside, which must fit together but need not fill the box.
+    pub fn partial(puzzle: &Puzzle, placements: Vec<Placement>) -> Result<Self> {
+        let mut packing = Packing::new(puzzle);
+        placements.iter().try_for_each(|&placement| packing.add(placement))?;
+        Ok(Self::new(puzzle, placements))
     }
 
     /// The box with only the pieces that were placed by hand.
@@ -43,13 +51,13 @@ impl Answer {
         &self.placements[before(piece)..before(piece + 1)]
     }
 
-    /// The pieces in a cell, lowest first: two if it is cut in half.
-    pub fn pieces_at(&self, cell: Cell) -> impl Iterator<Item = u32> {
+    /// The lowest-numbered piece in a cell.
+    pub fn piece_at(&self, cell: Cell) -> Option<u32> {
         let covers = move |placement: &&Placement| {
             let pose = self.puzzle.pieces()[placement.piece as usize].pose(placement.direction);
             pose.part(cell - placement.at + pose.first()).area() > 0
         };
-        self.placements.iter().filter(covers).map(|placement| placement.piece)
+        self.placements.iter().find(covers).map(|placement| placement.piece)
     }
 
     /// Whether a copy of `a` shares some edge with a copy of `b` other than itself.

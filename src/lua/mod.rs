@@ -9,6 +9,7 @@ pub mod console;
 mod failure;
 mod go;
 pub mod help;
+mod iamond;
 pub mod inspect;
 pub mod keys;
 mod lab;
@@ -41,6 +42,7 @@ pub fn new_state() -> Result<Lua> {
     let mut api = Api::new(&lua);
     lab::declare(&mut api);
     go::declare(&mut api);
+    iamond::declare(&mut api);
     view::declare(&mut api);
     help::declare(&mut api);
     api.install()?;

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use super::search::Tally;
-pub use estimate::{Estimate, estimate};
+pub use estimate::estimate;
 pub use record::Record;
 pub use session::Search;
 
@@ -133,8 +133,6 @@ pub struct Outcome {
     pub halt: Option<Halt>,
     /// Why there can be no answer, where that is simple.
     pub obstacle: Option<String>,
-    /// How the checks were weakened to keep them sound.
-    pub warnings: Vec<String>,
 }
 
 /// A running search at one moment.

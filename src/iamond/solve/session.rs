@@ -195,6 +195,11 @@ impl Search {
         meter.resume(self.stats.total().nodes, None);
     }
 
+    /// How the checks were weakened to keep them sound.
+    pub fn warnings(&self) -> &[String] {
+        self.work.as_ref().map_or(&[], |work| &work.job.checks.warnings)
+    }
+
     pub fn set_observer(&mut self, observer: Box<dyn Observer>) {
         self.observer = Some(observer);
     }
@@ -219,7 +224,7 @@ impl Search {
 
     /// Ends the run, wherever it is.
     pub fn finish(mut self) -> Result<Outcome> {
-        let (mut deepest, mut halt, mut warnings) = (Answer::start(&self.puzzle), None, Vec::new());
+        let (mut deepest, mut halt) = (Answer::start(&self.puzzle), None);
         if let Some(mut work) = self.work.take() {
             self.settle(&mut work)?;
             self.save(&mut work)?;
@@ -228,20 +233,12 @@ impl Search {
             }
             halt = (!work.has_begun || !work.remaining().is_empty())
                 .then(|| self.halt.unwrap_or(Halt::Asked));
-            warnings.clone_from(&work.job.checks.warnings);
         } else if self.obstacle.is_some() {
             self.checkpoint.save(&Record::default(), Status { done: 0, finished: true })?;
         }
         let mut by_depth = self.stats.by_depth.get(1..).unwrap_or_default().to_vec();
         while by_depth.pop_if(|tally| *tally == Default::default()).is_some() {}
-        Ok(Outcome {
-            total: self.stats.total(),
-            by_depth,
-            deepest,
-            halt,
-            obstacle: self.obstacle,
-            warnings,
-        })
+        Ok(Outcome { total: self.stats.total(), by_depth, deepest, halt, obstacle: self.obstacle })
     }
 
     fn answer(&self, rows: &[u32]) -> Result<Answer> {
@@ -262,6 +259,9 @@ impl Search {
             }
             if self.halt.is_some() {
                 return Ok(None);
+            }
+            if is_due && work.crew.is_none() && self.options.plan.threads > 1 {
+                self.call_crew(work)?;
             }
             let (event, rows) = match work.crew {
                 Some(_) => self.poll_crew(work)?,
@@ -284,21 +284,6 @@ impl Search {
                     Some(task) => work.walker.machine.load(&task),
                     None => return Ok(None),
                 },
-                Event::Paused
-                    if work.crew.is_none()
-                        && self.options.plan.threads > 1
-                        && self.began.elapsed() > SOLO =>
-                {
-                    work.crew = Some(Crew::start(
-                        &work.job,
-                        work.walker.guide.seed,
-                        work.remaining(),
-                        looks_at_answers,
-                    )?);
-                    self.stats.add(work.walker.machine.take_stats());
-                    work.walker.machine.clear();
-                    work.queue.clear();
-                }
                 _ => {}
             }
         }
@@ -344,6 +329,18 @@ impl Search {
             work.walker.guide.seed =
                 Some(Rng::for_unit(self.options.seed.unwrap_or(0), attempt).next_u64());
             allowance = allowance.saturating_add(allowance / 8);
+        }
+        Ok(())
+    }
+
+    fn call_crew(&mut self, work: &mut Work) -> Result<()> {
+        // Copied callbacks go to their threads at once, so that they behave alike in short and long runs.
+        if self.began.elapsed() > SOLO || self.options.steering.copy.is_some() {
+            let (seed, tasks) = (work.walker.guide.seed, work.remaining());
+            work.crew = Some(Crew::start(&work.job, seed, tasks, self.looks_at_answers())?);
+            self.stats.add(work.walker.machine.take_stats());
+            work.walker.machine.clear();
+            work.queue.clear();
         }
         Ok(())
     }
