@@ -175,6 +175,11 @@ impl Judge {
         self.field.at(point).color()
     }
 
+    /// Who is likely to end up with a point, from −1 for White to 1 for Black.
+    pub fn owner(&self, point: Point) -> f32 {
+        self.ownership().of(Color::Black, point)
+    }
+
     pub fn is_pass_alive(&self, stone: Point) -> bool {
         self.pass_alive[stone.index()]
     }

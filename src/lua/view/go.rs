@@ -5,11 +5,11 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail, ensure};
 use mlua::{Lua, Table, Value};
 
-use super::{Drawable, MOST_FRAMES, choice, show, view};
+use super::{Drawable, MOST_FRAMES, caption, choice, show, view};
 use crate::go::record::{Game, NodeId};
 use crate::go::{Board, Color, Grid, Point};
 use crate::lua::args::describe;
-use crate::lua::{Api, Arg, Class, Obj, Options, expected};
+use crate::lua::{Api, Arg, Obj, Options, expected};
 use crate::view::go::{self, BoardViewer, GameViewer, Notes, Opponent, Overlay};
 use crate::view::picture::{Format, Picture};
 use crate::view::scene::board::Mark;
@@ -164,11 +164,10 @@ fn chosen_node(game: &Game, options: &Options) -> Result<NodeId> {
 impl Drawable for Game {
     fn scene(&self, options: &Options, _: Space) -> Result<Scene> {
         let node = chosen_node(self, options)?;
-        let figure = go::board(
-            &self.board_after(node)?,
-            &notes(options, self.grid())?.with_markup(self, node),
-        )?;
-        Ok(Scene::new(figure, self.describe()))
+        let board = self.board_after(node)?;
+        let figure = go::board(&board, &notes(options, self.grid())?.with_markup(self, node))?;
+        let is_end = self.tree().first_child(node).is_none();
+        Ok(Scene::new(figure, if is_end { caption(self) } else { go::summary(&board) }))
     }
 
     fn save(&self, options: &Options, picture: &Picture) -> Result<()> {

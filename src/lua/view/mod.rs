@@ -124,6 +124,12 @@ fn picture<'a>(path: &'a Path, options: &Options, delay: f64) -> Result<Picture<
     Ok(Picture { path, format, scale, title: options.get("title")?, delay })
 }
 
+/// An object's one line, without the name of its class, which the drawing makes plain.
+fn caption<T: Class>(object: &T) -> String {
+    let line = object.describe();
+    line.strip_prefix(T::NAME).unwrap_or(&line).trim_start_matches([':', ' ']).to_owned()
+}
+
 fn room(options: &Options) -> Result<Room> {
     let room = if options.get_or("text", false)? { Room::PIPE } else { Room::of_stdout() };
     let size = |key, default| {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::go::Board;
+use crate::job::stop;
 use crate::view::color::{self, Rgb};
 use crate::view::scene::board::Spot;
 
@@ -36,13 +37,31 @@ impl Overlay {
     /// Paints the spots of a board, which are in reading order.
     pub(super) fn paint(self, board: &Board, spots: &mut [Spot]) -> Result<()> {
         let [blue, pink, red, yellow]: [Rgb; 4] = [4, 3, 5, 6].map(color::nth);
-        let groups = board.groups();
         for (point, spot) in board.grid().points().zip(spots) {
-            let Some(group) = groups.at(point) else { continue };
-            let liberties = groups.liberties(group).len();
-            spot.label = Some(liberties.to_string());
-            spot.tint = [red, yellow].get(liberties - 1).copied();
+            match (self, spot.stone) {
+                (Self::Ownership, _) => spot.owner = board.judge().owner(point),
+                (_, None) => {}
+                (Self::Liberties, _) => {
+                    let count = board.groups().at(point).map_or(0, |id| board.groups().liberties(id).len());
+                    (spot.label, spot.tint) = (Some(count.to_string()), [None, Some(red), Some(yellow)].get(count).copied().flatten());
+                }
+                (Self::Armies, _) => {
+                    let number = board.judge().army(point).number;
+                    (spot.label, spot.tint) = (Some(super::letters(number)), Some(color::nth(number)));
+                }
+                (Self::Aliveness, _) => {
+                    let aliveness = board.judge().verdict(point).aliveness;
+                    let tint = match aliveness {
+                        ..=7 => blue,
+                        8..=15 => yellow,
+                        16..=19 => pink,
+                        20.. => red,
+                    };
+                    (spot.label, spot.tint) = (Some(aliveness.to_string()), Some(tint));
+                }
+            }
         }
-        Ok(())
+        // A judgement that was cut short is not to be shown.
+        Ok(stop::check()?)
     }
 }

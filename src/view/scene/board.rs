@@ -7,6 +7,8 @@ use crate::view::picture::font;
 use crate::view::text::{Canvas, Room, Style, width_of};
 
 const WOOD: Rgb = Rgb::hex(0xe9c98b);
+/// The board under tints, some of which would be lost on its usual colour.
+const PALE_WOOD: Rgb = Rgb::hex(0xfaf5e9);
 const TERMINAL_WOOD: Rgb = Rgb::hex(0xd7af5f);
 const LINE: Rgb = Rgb::hex(0x5c4a2a);
 const BLACK: Rgb = Rgb::hex(0x121212);
@@ -83,9 +85,7 @@ impl Spot {
     fn styled(&self, paper: Rgb) -> (String, Style) {
         let mark = self.mark.map(|mark| ["○", "□", "△", "×"][mark as usize].to_owned());
         match (self.short_label().or(mark), self.stone, self.taken_by()) {
-            (Some(text), Some(stone), _) if self.tint.is_some() => {
-                (text, Style::on(stone.color(), paper))
-            }
+            
             (Some(text), Some(stone), _) => {
                 (text, Style::on(stone.color().contrast(), stone.color()))
             }
@@ -137,11 +137,12 @@ impl Figure for Board {
         let roomy = !plain && !room.compact && !room.scrolls && 2 * height < room.rows;
         let roomy = roomy && 4 * width + 6 <= room.columns;
         let (across, down) = if roomy { (4, 2) } else { (widest + 1, 1) };
-        let across = across.min((room.columns.saturating_sub(7) / width).max(2));
+        let across = across.min((room.columns.saturating_sub(4) / width).max(widest).max(2));
         let (left, inner) = (4, (width - 1) * across + widest);
-        // The lower coordinates are the first thing to go from a short screen.
+        // The lower and right coordinates are the first things to go from a small screen.
+ let side = if left + inner + 4 <= room.columns { 4 } else { 1 };
         let foot = usize::from(room.scrolls || (height - 1) * down + 3 <= room.rows);
-        let mut canvas = Canvas::new(left + inner + 4, (height - 1) * down + 2 + foot);
+        let mut canvas = Canvas::new(left + inner + side, (height - 1) * down + 2 + foot);
 
         let line = if plain { Style::NONE } else { Style::on(LINE, TERMINAL_WOOD) };
         let blank = " ".repeat(canvas.columns());
@@ -177,9 +178,10 @@ impl Figure for Board {
         for (index, pair) in [(self.last_move, ['(', ')']), (self.cursor, ['[', ']'])] {
             let Some(index) = index else { continue };
             let (column, row) = at(index);
-            let length = width_of(&covers[index].0).clamp(1, across - 1);
-            canvas.put(column - 1, row, pair[0], accent);
-            canvas.put(column + length, row, pair[1], accent);
+            let length = width_of(&covers[index].0).max(1);
+            if across > widest {
+ canvas.put(column - 1, row, pair[0], accent); canvas.put(column + length, row, pair[1], accent);
+ } else if self.cursor == Some(index) { canvas.highlight(column, row); }
             canvas.focus = Some((column, row));
         }
         let (across, down) = (across as f32, down as f32);
@@ -193,7 +195,8 @@ impl Figure for Board {
         let size = ((width + 2) as f32 * PITCH, (height + 2) as f32 * PITCH);
         let mut drawing = Drawing::new(size.0, size.1, PITCH);
         drawing.lattice = Lattice { origin: (PITCH, PITCH), pitch: (PITCH, PITCH) };
-        drawing.rectangle((0.0, 0.0), size, Some(WOOD), None);
+        let ground = if self.spots.iter().any(|spot| spot.tint.is_some()) { PALE_WOOD } else { WOOD };
+ drawing.rectangle((0.0, 0.0), size, Some(ground), None);
         for (index, spot) in self.spots.iter().enumerate().filter(|(_, spot)| spot.tint.is_some()) {
             let (x, y) = self.center(index);
             square(&mut drawing, (x - 0.5, y - 0.5), PITCH, spot.tint, None);
@@ -220,7 +223,7 @@ impl Figure for Board {
         drawing.rectangle(first, frame, None, Some(Pen { color: LINE, width: 1.8 }));
 
         for (index, spot) in self.spots.iter().enumerate() {
-            draw_spot(&mut drawing, self.center(index), spot, self.last_move == Some(index));
+            draw_spot(&mut drawing, self.center(index), spot, ground, self.last_move == Some(index));
         }
         if let Some(index) = self.cursor {
             let pen = Pen { color: ACCENT, width: 2.0 };
@@ -234,13 +237,13 @@ fn square(drawing: &mut Drawing, (x, y): Point, side: f32, fill: Option<Rgb>, pe
     drawing.rectangle((x - side / 2.0, y - side / 2.0), (side, side), fill, pen);
 }
 
-fn draw_spot(drawing: &mut Drawing, at: Point, spot: &Spot, last_move: bool) {
+fn draw_spot(drawing: &mut Drawing, at: Point, spot: &Spot, wood: Rgb, last_move: bool) {
     let label = spot.short_label();
-    let ground = spot.stone.map_or(spot.tint.unwrap_or(WOOD), Stone::color);
+    let ground = spot.stone.map_or(spot.tint.unwrap_or(wood), Stone::color);
     if spot.stone.is_some() {
         let radius = PITCH * if spot.tint.is_some() { 0.41 } else { 0.47 };
         drawing.disc(at, radius, Some(ground), Some(Pen { color: BLACK, width: 1.0 }));
-    } else if label.is_some() {
+    } else if label.is_some() || spot.mark.is_some() {
         drawing.disc(at, 0.36 * PITCH, Some(ground), None);
     } else if spot.star {
         drawing.disc(at, 0.1 * PITCH, Some(LINE), None);

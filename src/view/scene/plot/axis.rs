@@ -46,6 +46,14 @@ impl Axis {
         Self { low, high, log, ticks: (first..=last).map(tick).collect() }
     }
 
+    /// The axis with whatever lies below a value cut off.
+    pub fn starting_at(mut self, value: f64) -> Self {
+        let cut = self.place(value).unwrap_or(0.0);
+        self.ticks.retain(|tick| tick.0 >= cut);
+        self.ticks.iter_mut().for_each(|tick| tick.0 = (tick.0 - cut) / (1.0 - cut));
+        Self { low: self.low + cut * (self.high - self.low), ..self }
+    }
+
     /// Where a value lies, from 0 to 1, if the axis can show it.
     pub fn place(&self, value: f64) -> Option<f64> {
         let value = if self.log { value.log10() } else { value };

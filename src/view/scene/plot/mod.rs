@@ -76,11 +76,9 @@ impl Plot {
             _ => (0.0, None),
         };
         let xs = points().flat_map(|point| [point.0, point.0 + reach]);
-        let ys = points().map(|point| point.1).chain(base);
-        (
-            Axis::new(xs, self.log_x, across, self.kind == Kind::Points),
-            Axis::new(ys, self.log_y, down, true),
-        )
+        let ys = Axis::new(points().map(|point| point.1).chain(base), self.log_y, down, true);
+        let xs = Axis::new(xs, self.log_x, across, self.kind == Kind::Points);
+        (xs, if let Some(base) = base { ys.starting_at(base) } else { ys })
     }
 
     /// The bars of one series as left, right and top, from 0 to 1. Series share each bin's width.
