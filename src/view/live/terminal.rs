@@ -202,3 +202,36 @@ fn translate(code: KeyCode) -> Option<Key> {
         _ => return None,
     })
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize};
+
+    use super::*;
+
+    /// The product has no panic to call on, so this test runs itself in a pseudo-terminal and panics there.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        const INSIDE: &str = "GRIDLAB_TEST_PANIC";
+        if std::env::var_os(INSIDE).is_some() {
+            let _terminal = Terminal::open().unwrap();
+            panic!("on purpose");
+        }
+        let pty = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["a_panic_gives_the_terminal_back", "--nocapture"]);
+        command.env(INSIDE, "1");
+        command.env("TERM", "xterm");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut sent = String::new();
+        pty.master.try_clone_reader().unwrap().read_to_string(&mut sent).unwrap();
+        assert!(!child.wait().unwrap().success());
+
+        let places = ["\x1b[?1049h", "\x1b[?1049l", "on purpose"].map(|part| sent.find(part).expect(part));
+        assert!(places.is_sorted(), "{sent:?}");
+        assert_ne!(pty.master.get_termios().unwrap().local_flags.bits() & libc::ECHO, 0);
+    }
+}
