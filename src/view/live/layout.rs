@@ -8,7 +8,7 @@ use crate::view::picture::font;
 use crate::view::text::{Canvas, Look, Room, Style, width_of, wrap};
 
 /// The fewest and the most columns of a panel.
-const PANEL_COLUMNS: (usize, usize) = (22, 60);
+const PANEL_COLUMNS: (usize, usize) = (22, 46);
 const PANEL_PIXELS: f32 = 300.0;
 const TEXT: f32 = 14.0;
 const LINE: f32 = 22.0;

@@ -11,6 +11,7 @@ const WOOD: Rgb = Rgb::hex(0xe9c98b);
 const PALE_WOOD: Rgb = Rgb::hex(0xfaf5e9);
 const TERMINAL_WOOD: Rgb = Rgb::hex(0xd7af5f);
 const LINE: Rgb = Rgb::hex(0x5c4a2a);
+const TERMINAL_LINE: Rgb = Rgb::hex(0xaf875f);
 const BLACK: Rgb = Rgb::hex(0x121212);
 /// The pixels from one line to the next.
 const PITCH: f32 = 32.0;
@@ -134,47 +135,44 @@ impl Figure for Board {
             .collect();
         let texts = covers.iter().map(|cover| &cover.0).chain(&self.columns);
         let widest = texts.map(|text| width_of(text)).max().unwrap_or(1);
-        let roomy = !plain && !room.compact && !room.scrolls && 2 * height < room.rows;
-        let roomy = roomy && 4 * width + 6 <= room.columns;
-        let (across, down) = if roomy { (4, 2) } else { (widest + 1, 1) };
-        let across = across.min((room.columns.saturating_sub(4) / width).max(widest).max(2));
+        let across = (widest + 1).min((room.columns.saturating_sub(4) / width).max(widest).max(2));
         let (left, inner) = (4, (width - 1) * across + widest);
         // The lower and right coordinates are the first things to go from a small screen.
  let side = if left + inner + 4 <= room.columns { 4 } else { 1 };
-        let foot = usize::from(room.scrolls || (height - 1) * down + 3 <= room.rows);
-        let mut canvas = Canvas::new(left + inner + side, (height - 1) * down + 2 + foot);
+        let foot = usize::from(room.scrolls || height + 2 <= room.rows);
+        let mut canvas = Canvas::new(left + inner + side, height + 1 + foot);
 
-        let line = if plain { Style::NONE } else { Style::on(LINE, TERMINAL_WOOD) };
+        let style = |ink| if plain { Style::NONE } else { Style::on(ink, TERMINAL_WOOD) };
+ let (line, lettering) = (style(TERMINAL_LINE), style(LINE));
         let blank = " ".repeat(canvas.columns());
         (0..canvas.rows()).for_each(|row| _ = canvas.write(0, row, &blank, line));
         for (x, name) in self.columns.iter().enumerate() {
-            for row in [0, (height - 1) * down + 2] {
-                canvas.write(left + x * across, row, name, line);
+            for row in [0, height + 1] {
+                canvas.write(left + x * across, row, name, lettering);
             }
         }
         for (y, name) in self.rows.iter().enumerate() {
-            canvas.write(left - 1 - name.len(), 1 + y * down, name, line);
-            canvas.write(left + inner + 1, 1 + y * down, name, line);
+            canvas.write(left - 1 - name.len(), 1 + y, name, lettering);
+            canvas.write(left + inner + 1, 1 + y, name, lettering);
         }
 
         let at = |index| {
             let (x, y) = self.place(index);
-            (left + x * across, 1 + y * down)
+            (left + x * across, 1 + y)
         };
         for (index, (text, style)) in covers.iter().enumerate() {
-            let ((x, y), (column, row)) = (self.place(index), at(index));
+            let (x, (column, row)) = (index % width, at(index));
             let line =
                 Style { paper: self.spots[index].tint.filter(|_| !plain).or(line.paper), ..line };
             if !plain && x + 1 < width {
                 (1..across).for_each(|dx| canvas.put(column + dx, row, '─', line));
             }
-            if roomy && y + 1 < height {
-                canvas.put(column, row + 1, '│', Style::on(LINE, TERMINAL_WOOD));
-            }
-            canvas.put(column, row, self.crossing(index, plain), line);
+            
+            let ink = if self.spots[index].star { lettering.ink } else { line.ink };
+ canvas.put(column, row, self.crossing(index, plain), Style { ink, ..line });
             canvas.write(column, row, text, *style);
         }
-        let accent = if plain { Style::NONE } else { Style::on(Rgb::hex(0xaf0000), TERMINAL_WOOD) };
+        let accent = style(Rgb::hex(0xaf0000));
         for (index, pair) in [(self.last_move, ['(', ')']), (self.cursor, ['[', ']'])] {
             let Some(index) = index else { continue };
             let (column, row) = at(index);
@@ -184,9 +182,9 @@ impl Figure for Board {
  } else if self.cursor == Some(index) { canvas.highlight(column, row); }
             canvas.focus = Some((column, row));
         }
-        let (across, down) = (across as f32, down as f32);
-        let origin = (left as f32 + 0.6 - across / 2.0, 1.6 - down / 2.0);
-        canvas.lattice = Lattice { origin, pitch: (across, down) };
+        
+        let origin = (left as f32 + 0.6 - across as f32 / 2.0, 1.0);
+        canvas.lattice = Lattice { origin, pitch: (across as f32, 1.0) };
         canvas
     }
 

@@ -6,7 +6,7 @@ use crate::view::scene::cells::{BRAILLE, braille};
 use crate::view::text::{Canvas, Room, Style, width_of, wrap};
 
 const MARKERS: [char; 8] = ['*', 'o', '+', 'x', '#', '@', '%', '='];
-const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const EIGHTHS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
 /// The most columns and rows that a plot takes of a large screen.
 const LARGEST: (usize, usize) = (120, 24);
 
@@ -22,7 +22,9 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
     let axes = plot.axes(columns / 12, rows / 3);
     // The same number of rows between any two ticks keeps each label level with its value.
     let gaps = axes.1.ticks.len().max(2) - 1;
-    let rows = ((rows - 1) / gaps).max(1) * gaps + 1;
+    // Bars stand on the axis, so for them a label gives the value at the top of its row.
+ let spare = usize::from(!matches!(plot.kind, Kind::Bars(_)));
+ let rows = ((rows - spare) / gaps).max(1) * gaps + spare;
     let left = axes.1.ticks.iter().map(|tick| tick.1.len()).max().unwrap_or(0) + 2;
     let width = columns.saturating_sub(left + 1).max(2);
     let mut canvas = Canvas::new(left + width + 1, rows + foot);
@@ -32,14 +34,15 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
     let grey = Style::ink(GREY);
     (0..rows).for_each(|row| canvas.put(left - 1, row, upright, grey));
     (0..width).for_each(|column| canvas.put(left + column, rows, level, grey));
-    canvas.put(left - 1, rows, corner, grey);
+    
     let across = |x: f64| x * (width - 1) as f64 + 0.5;
-    let down = |y: f64| (1.0 - y) * (rows - 1) as f64 + 0.5;
+    let down = |y: f64| (1.0 - y) * (rows - spare) as f64 + 0.5;
     for (at, label) in &axes.1.ticks {
         canvas.write(left - 2 - label.len(), down(*at) as usize, label, Style::NONE);
         canvas.put(left - 1, down(*at) as usize, y_tick, grey);
     }
-    let mut free = 0;
+    canvas.put(left - 1, rows, corner, grey);
+ let mut free = 0;
     for (at, label) in &axes.0.ticks {
         let column = left + across(*at) as usize;
         canvas.put(column, rows, x_tick, grey);
@@ -60,14 +63,19 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
             bars.sort_by(|a, b| a[2].total_cmp(&b[2]));
             for [start, end, top] in bars {
                 let (start, end) = (across(start) as usize, across(end) as usize);
-                let eighths = ((rows as f64 - down(top)) * 8.0).round() as usize;
+                let eighths = ((top * rows as f64 * 8.0).round() as usize).max(1);
                 for column in start..(end - usize::from(end - start > 3)).max(start + 1) {
                     for level in 0..eighths.div_ceil(8) {
-                        let block = EIGHTHS[(eighths - 8 * level).min(8) - 1];
+                        let (block, style) = match EIGHTHS.get(eighths - 8 * level - 1) {
+ _ if plain => (marker, style),
+ Some(&part) => (part, style),
+ // Paper fills a character to its edges, which a font's full block may not.
+ None => ('█', Style { paper: style.ink, ..style }),
+ };
                         canvas.put(
                             left + column,
                             rows - 1 - level,
-                            if plain { marker } else { block },
+                            block,
                             style,
                         );
                     }
