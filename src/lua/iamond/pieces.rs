@@ -159,7 +159,7 @@ pub fn declare(api: &mut Api) {
         },
     );
     api.bind(
-        "iamond.Pieces:save(path: string, options?: lab.PictureOptions): iamond.Pieces",
+        "iamond.Pieces:save(path: string, options?: lab.PictureOptions|lab.SheetOptions): iamond.Pieces",
         "Saves an `.inp`, a picture, or a `.pie`, which also keeps names, copies and one-sidedness.",
         "iamond.polyiamonds(6):save \"six.pie\"",
         |lua, (object, path, options): (Obj<Pieces>, PathBuf, Options)| {

@@ -97,7 +97,7 @@ pub fn declare(api: &mut Api) {
         },
     );
     api.bind(
-        "iamond.Puzzle:save(path: string, options?: lab.PictureOptions): iamond.Puzzle",
+        "iamond.Puzzle:save(path: string, options?: lab.PictureOptions|iamond.FilmOptions): iamond.Puzzle",
         "Saves the puzzle as `.dlx` for Knuth's programs, or as a picture.",
         "iamond.puzzle(iamond.box \"rhombus\", iamond.polyiamonds(6)):save \"rhombus.dlx\"",
         |lua, (object, path, options): (Obj<Puzzle>, PathBuf, Options)| {

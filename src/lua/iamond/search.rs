@@ -14,7 +14,7 @@ use super::{plural, read_range};
 use crate::iamond::solve::{self, Halt, Heuristic, Outcome, Record, Search, Steering, Tally, Want};
 use crate::iamond::{Answer, Puzzle};
 use crate::lua::{
-    Api, Arg, Callback, Class, New, Options, Ref, Seed, Shipment, Within, console, iterator,
+    Api, Arg, Callback, Class, New, Options, Ref, Seed, Shipment, Within, console, iterator, view,
 };
 
 const OPTIONS: &[(&str, &str)] = &[
@@ -159,8 +159,12 @@ impl Request {
 
     fn start(self, want: Want) -> Result<Running> {
         let want = if self.on_answer.is_some() { Want::Answers } else { want };
-        let search = Search::new(&self.puzzle, self.options, want, self.heuristic)?;
+        let has_checkpoint = self.options.plan.checkpoint.is_some();
+        let mut search = Search::new(&self.puzzle, self.options, want, self.heuristic)?;
         search.warnings().iter().for_each(console::warn);
+        if self.monitor {
+            view::monitor(&mut search, has_checkpoint)?;
+        }
         Ok(Running { search, on_answer: self.on_answer, has_enough: false })
     }
 

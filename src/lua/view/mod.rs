@@ -4,6 +4,7 @@
 //! for its world only declares them and reads its own options.
 
 mod go;
+mod iamond;
 mod plot;
 mod script;
 mod sheet;
@@ -13,12 +14,15 @@ use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+pub use iamond::monitor;
 use mlua::{AnyUserData, IntoLuaMulti, Lua, MultiValue, Value};
 
 use super::args::{Within, expected};
+use super::iamond::Figure;
 use super::{Api, Class, Obj, Options, Ref, console, raw};
 use crate::go::Board;
 use crate::go::record::Game;
+use crate::iamond::{Answer, Pieces, Puzzle};
 use crate::view::live::pager::{Listed, Pager};
 use crate::view::live::{self, Settings, Viewer};
 use crate::view::picture::{Format, Picture};
@@ -52,7 +56,7 @@ fn drawing<R>(object: &AnyUserData, draw: impl FnOnce(&dyn Drawable) -> Result<R
             }
         )*};
     }
-    classes!(Board, Game);
+    classes!(Figure, Pieces, Puzzle, Answer, Board, Game);
     Err(expected("something that can be drawn", &Value::UserData(object.clone())))
 }
 
@@ -96,6 +100,7 @@ pub fn declare(api: &mut Api) {
         "print(lab.can_view() and 'a terminal' or 'a pipe or a file')",
         |_, ()| Ok(live::has_terminal()),
     );
+    iamond::declare(api);
     go::declare(api);
     sheet::declare(api);
     plot::declare(api);

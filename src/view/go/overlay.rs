@@ -42,12 +42,17 @@ impl Overlay {
                 (Self::Ownership, _) => spot.owner = board.judge().owner(point),
                 (_, None) => {}
                 (Self::Liberties, _) => {
-                    let count = board.groups().at(point).map_or(0, |id| board.groups().liberties(id).len());
-                    (spot.label, spot.tint) = (Some(count.to_string()), [None, Some(red), Some(yellow)].get(count).copied().flatten());
+                    let count =
+                        board.groups().at(point).map_or(0, |id| board.groups().liberties(id).len());
+                    (spot.label, spot.tint) = (
+                        Some(count.to_string()),
+                        [None, Some(red), Some(yellow)].get(count).copied().flatten(),
+                    );
                 }
                 (Self::Armies, _) => {
                     let number = board.judge().army(point).number;
-                    (spot.label, spot.tint) = (Some(super::letters(number)), Some(color::nth(number)));
+                    (spot.label, spot.tint) =
+                        (Some(super::letters(number)), Some(color::nth(number)));
                 }
                 (Self::Aliveness, _) => {
                     let aliveness = board.judge().verdict(point).aliveness;

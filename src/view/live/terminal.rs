@@ -230,7 +230,8 @@ mod tests {
         pty.master.try_clone_reader().unwrap().read_to_string(&mut sent).unwrap();
         assert!(!child.wait().unwrap().success());
 
-        let places = ["\x1b[?1049h", "\x1b[?1049l", "on purpose"].map(|part| sent.find(part).expect(part));
+        let places =
+            ["\x1b[?1049h", "\x1b[?1049l", "on purpose"].map(|part| sent.find(part).expect(part));
         assert!(places.is_sorted(), "{sent:?}");
         assert_ne!(pty.master.get_termios().unwrap().local_flags.bits() & libc::ECHO, 0);
     }

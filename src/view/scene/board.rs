@@ -86,7 +86,6 @@ impl Spot {
     fn styled(&self, paper: Rgb) -> (String, Style) {
         let mark = self.mark.map(|mark| ["○", "□", "△", "×"][mark as usize].to_owned());
         match (self.short_label().or(mark), self.stone, self.taken_by()) {
-            
             (Some(text), Some(stone), _) => {
                 (text, Style::on(stone.color().contrast(), stone.color()))
             }
@@ -138,12 +137,12 @@ impl Figure for Board {
         let across = (widest + 1).min((room.columns.saturating_sub(4) / width).max(widest).max(2));
         let (left, inner) = (4, (width - 1) * across + widest);
         // The lower and right coordinates are the first things to go from a small screen.
- let side = if left + inner + 4 <= room.columns { 4 } else { 1 };
+        let side = if left + inner + 4 <= room.columns { 4 } else { 1 };
         let foot = usize::from(room.scrolls || height + 2 <= room.rows);
         let mut canvas = Canvas::new(left + inner + side, height + 1 + foot);
 
         let style = |ink| if plain { Style::NONE } else { Style::on(ink, TERMINAL_WOOD) };
- let (line, lettering) = (style(TERMINAL_LINE), style(LINE));
+        let (line, lettering) = (style(TERMINAL_LINE), style(LINE));
         let blank = " ".repeat(canvas.columns());
         (0..canvas.rows()).for_each(|row| _ = canvas.write(0, row, &blank, line));
         for (x, name) in self.columns.iter().enumerate() {
@@ -167,9 +166,9 @@ impl Figure for Board {
             if !plain && x + 1 < width {
                 (1..across).for_each(|dx| canvas.put(column + dx, row, '─', line));
             }
-            
+
             let ink = if self.spots[index].star { lettering.ink } else { line.ink };
- canvas.put(column, row, self.crossing(index, plain), Style { ink, ..line });
+            canvas.put(column, row, self.crossing(index, plain), Style { ink, ..line });
             canvas.write(column, row, text, *style);
         }
         let accent = style(Rgb::hex(0xaf0000));
@@ -178,11 +177,14 @@ impl Figure for Board {
             let (column, row) = at(index);
             let length = width_of(&covers[index].0).max(1);
             if across > widest {
- canvas.put(column - 1, row, pair[0], accent); canvas.put(column + length, row, pair[1], accent);
- } else if self.cursor == Some(index) { canvas.highlight(column, row); }
+                canvas.put(column - 1, row, pair[0], accent);
+                canvas.put(column + length, row, pair[1], accent);
+            } else if self.cursor == Some(index) {
+                canvas.highlight(column, row);
+            }
             canvas.focus = Some((column, row));
         }
-        
+
         let origin = (left as f32 + 0.6 - across as f32 / 2.0, 1.0);
         canvas.lattice = Lattice { origin, pitch: (across as f32, 1.0) };
         canvas
@@ -193,8 +195,9 @@ impl Figure for Board {
         let size = ((width + 2) as f32 * PITCH, (height + 2) as f32 * PITCH);
         let mut drawing = Drawing::new(size.0, size.1, PITCH);
         drawing.lattice = Lattice { origin: (PITCH, PITCH), pitch: (PITCH, PITCH) };
-        let ground = if self.spots.iter().any(|spot| spot.tint.is_some()) { PALE_WOOD } else { WOOD };
- drawing.rectangle((0.0, 0.0), size, Some(ground), None);
+        let ground =
+            if self.spots.iter().any(|spot| spot.tint.is_some()) { PALE_WOOD } else { WOOD };
+        drawing.rectangle((0.0, 0.0), size, Some(ground), None);
         for (index, spot) in self.spots.iter().enumerate().filter(|(_, spot)| spot.tint.is_some()) {
             let (x, y) = self.center(index);
             square(&mut drawing, (x - 0.5, y - 0.5), PITCH, spot.tint, None);
@@ -221,7 +224,13 @@ impl Figure for Board {
         drawing.rectangle(first, frame, None, Some(Pen { color: LINE, width: 1.8 }));
 
         for (index, spot) in self.spots.iter().enumerate() {
-            draw_spot(&mut drawing, self.center(index), spot, ground, self.last_move == Some(index));
+            draw_spot(
+                &mut drawing,
+                self.center(index),
+                spot,
+                ground,
+                self.last_move == Some(index),
+            );
         }
         if let Some(index) = self.cursor {
             let pen = Pen { color: ACCENT, width: 2.0 };

@@ -23,8 +23,8 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
     // The same number of rows between any two ticks keeps each label level with its value.
     let gaps = axes.1.ticks.len().max(2) - 1;
     // Bars stand on the axis, so for them a label gives the value at the top of its row.
- let spare = usize::from(!matches!(plot.kind, Kind::Bars(_)));
- let rows = ((rows - spare) / gaps).max(1) * gaps + spare;
+    let spare = usize::from(!matches!(plot.kind, Kind::Bars(_)));
+    let rows = ((rows - spare) / gaps).max(1) * gaps + spare;
     let left = axes.1.ticks.iter().map(|tick| tick.1.len()).max().unwrap_or(0) + 2;
     let width = columns.saturating_sub(left + 1).max(2);
     let mut canvas = Canvas::new(left + width + 1, rows + foot);
@@ -34,7 +34,7 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
     let grey = Style::ink(GREY);
     (0..rows).for_each(|row| canvas.put(left - 1, row, upright, grey));
     (0..width).for_each(|column| canvas.put(left + column, rows, level, grey));
-    
+
     let across = |x: f64| x * (width - 1) as f64 + 0.5;
     let down = |y: f64| (1.0 - y) * (rows - spare) as f64 + 0.5;
     for (at, label) in &axes.1.ticks {
@@ -42,7 +42,7 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
         canvas.put(left - 1, down(*at) as usize, y_tick, grey);
     }
     canvas.put(left - 1, rows, corner, grey);
- let mut free = 0;
+    let mut free = 0;
     for (at, label) in &axes.0.ticks {
         let column = left + across(*at) as usize;
         canvas.put(column, rows, x_tick, grey);
@@ -67,17 +67,12 @@ pub fn lay_out(plot: &Plot, room: Room) -> Canvas {
                 for column in start..(end - usize::from(end - start > 3)).max(start + 1) {
                     for level in 0..eighths.div_ceil(8) {
                         let (block, style) = match EIGHTHS.get(eighths - 8 * level - 1) {
- _ if plain => (marker, style),
- Some(&part) => (part, style),
- // Paper fills a character to its edges, which a font's full block may not.
- None => ('█', Style { paper: style.ink, ..style }),
- };
-                        canvas.put(
-                            left + column,
-                            rows - 1 - level,
-                            block,
-                            style,
-                        );
+                            _ if plain => (marker, style),
+                            Some(&part) => (part, style),
+                            // Paper fills a character to its edges, which a font's full block may not.
+                            None => ('█', Style { paper: style.ink, ..style }),
+                        };
+                        canvas.put(left + column, rows - 1 - level, block, style);
                     }
                 }
             }
