@@ -1,6 +1,7 @@
 //! The command line. Our flags come before the script's name, and all that follows is the script's.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -20,14 +21,29 @@ pub struct Cli {
 pub enum Errand {
     List,
     Source(String),
+    Init(PathBuf),
     Reference,
-    Definitions,
 }
 
 /// `-e` and `-l`, which run in the order given.
 pub enum Step {
     Evaluate(OsString),
-    Require(String),
+    Require { global: String, module: String },
+}
+
+impl Step {
+    fn require(argument: &str) -> Self {
+        let (global, module) = argument.split_once('=').unwrap_or((argument, argument));
+        Self::Require { global: global.into(), module: module.into() }
+    }
+
+    /// A statement that does the same.
+    pub fn as_lua(&self) -> String {
+        match self {
+            Self::Evaluate(code) => format!("do\n{}\nend", code.display()),
+            Self::Require { global, module } => format!("_G[{global:?}] = require {module:?}"),
+        }
+    }
 }
 
 fn command() -> Command {
@@ -66,12 +82,14 @@ fn command() -> Command {
             switch("list", "List the bundled scripts"),
             flag("source", "Print a bundled script, to copy and change").value_name("NAME"),
             switch("reference", "Print the reference of the Lua API, in Markdown"),
-            switch("definitions", "Print the definitions of the Lua API, for an editor"),
+            flag("init", "Start a folder with a script, and settings for an editor to complete the API")
+    .value_name("DIR")
+    .value_parser(value_parser!(PathBuf)),
             flag("version", "Print the version").short('v').short_alias('V').action(ArgAction::Version),
         ])
         .group(
             ArgGroup::new("errand")
-                .args(["list", "source", "reference", "definitions"])
+                .args(["list", "source", "reference", "init"])
                 .conflicts_with_all(["script", "evaluate", "require", "interactive"]),
         )
 }
@@ -82,21 +100,23 @@ impl Cli {
         let positions = |name| matches.indices_of(name).into_iter().flatten();
         let chunks =
             matches.get_many("evaluate").into_iter().flatten().cloned().map(Step::Evaluate);
-        let modules = matches.get_many("require").into_iter().flatten().cloned().map(Step::Require);
+        let modules = matches
+            .get_many("require")
+            .into_iter()
+            .flatten()
+            .map(|name: &String| Step::require(name));
         let mut steps: Vec<_> =
             positions("evaluate").zip(chunks).chain(positions("require").zip(modules)).collect();
         steps.sort_by_key(|&(position, _)| position);
 
-        let switches = [
-            ("list", Errand::List),
-            ("reference", Errand::Reference),
-            ("definitions", Errand::Definitions),
-        ];
+        let switches = [("list", Errand::List), ("reference", Errand::Reference)];
         let errand =
             switches.into_iter().find(|(name, _)| matches.get_flag(name)).map(|(_, errand)| errand);
         let mut script = matches.remove_many("script").into_iter().flatten();
         Ok(Self {
-            errand: errand.or(matches.remove_one("source").map(Errand::Source)),
+            errand: errand
+                .or(matches.remove_one("source").map(Errand::Source))
+                .or(matches.remove_one("init").map(Errand::Init)),
             steps: steps.into_iter().map(|(_, step)| step).collect(),
             script: script.next(),
             arguments: script.collect(),

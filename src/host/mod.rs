@@ -2,13 +2,15 @@
 
 mod bar;
 mod cli;
+mod project;
+mod repl;
 mod report;
 mod script;
+mod search_path;
 mod supervisor;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, stdin};
-use std::path::Path;
 
 use anyhow::Result;
 use cli::{Cli, Errand, Step};
@@ -16,7 +18,6 @@ use mlua::{Function, Lua, Value};
 use script::Script;
 use supervisor::Supervisor;
 
-use crate::base::folders;
 use crate::lua::{self, Callback, Registry, chunks, console, reference};
 
 const FAILURE: u8 = 1;
@@ -52,7 +53,7 @@ fn run_errand(errand: &Errand) -> Result<()> {
         Errand::List => script::listing(),
         Errand::Source(name) => script::bundled(name)?.to_owned(),
         Errand::Reference => reference::markdown(&*registry()?),
-        Errand::Definitions => reference::definitions(&*registry()?),
+        Errand::Init(folder) => project::init(folder, &*registry()?)?,
     });
     Ok(())
 }
@@ -65,25 +66,35 @@ fn session(cli: &Cli, mut script: Option<Script>, words: &[OsString]) -> Result<
     }
     let supervisor = Supervisor::start(cli.timeout, cli.max_memory)?;
     let lua = lua::new_state()?;
-    extend_search_path(&lua, script.as_ref().and_then(Script::folder))?;
+    search_path::set_up(&lua)?;
+    script
+        .iter()
+        .filter_map(Script::folder)
+        .try_for_each(|folder| search_path::prepend(&lua, folder))?;
     // As in `lua`, the script's name is at 0, its arguments follow, and ours come before.
     let zero = if cli.script.is_some() { words.len() - cli.arguments.len() - 1 } else { 0 };
-    lua.globals().set(
-        "arg",
-        lua.create_table_from((-(zero as i64)..).zip(words.iter().map(OsString::as_os_str)))?,
-    )?;
+    let arg =
+        lua.create_table_from((-(zero as i64)..).zip(words.iter().map(OsString::as_os_str)))?;
+    lua::set_arguments(&lua, arg, cli.script.is_some())?;
 
     let outcome = supervisor.run(|| {
         cli.steps.iter().try_for_each(|step| run_step(&lua, step))?;
         script.as_ref().map_or(Ok(()), |script| script.run(&lua, &cli.arguments))
     });
-    let status = match outcome {
+    let is_ending = outcome.as_ref().is_err_and(supervisor::Failure::ends_process);
+    let mut status = match outcome {
         Ok(()) => 0,
         Err(failure) => {
             report::from_script(&lua, &failure, script.as_ref().and_then(Script::bundled_name));
             failure.status()
         }
     };
+    // With -i, a script that failed or was interrupted is worth a look as well.
+    if (cli.interactive || is_bare && script.is_none()) && !is_ending {
+        let earlier =
+            cli.steps.iter().map(Step::as_lua).chain(script.iter().filter_map(Script::as_lua));
+        status = repl::run(&lua, &supervisor, earlier.filter(|_| status == 0).collect())?;
+    }
     anyhow::ensure!(
         status != 0 || !console::lost_output(&lua),
         "cannot write to the standard output"
@@ -102,47 +113,11 @@ fn run_step(lua: &Lua, step: &Step) -> Result<()> {
             Callback::from(chunks::load(lua, "=(command line)", code.as_encoded_bytes())?)
                 .call::<Value>(lua, ())?;
         }
-        Step::Require(name) => {
-            let (global, module) = name.split_once('=').unwrap_or((name, name));
-            let value: Value =
-                Callback::from(lua.globals().get::<Function>("require")?).call(lua, module)?;
-            lua.globals().set(global, value)?;
+        Step::Require { global, module } => {
+            let value: Value = Callback::from(lua.globals().get::<Function>("require")?)
+                .call(lua, module.as_str())?;
+            lua.globals().set(global.as_str(), value)?;
         }
-    }
-    Ok(())
-}
-
-/// `require` looks beside the script, then among the user's modules, then where Lua does, and last
-/// where Linux distributions put their packages.
-fn extend_search_path(lua: &Lua, script_folder: Option<&Path>) -> Result<()> {
-    let own: Vec<_> =
-        script_folder.map(Path::to_owned).into_iter().chain(folders::config("modules")).collect();
-    let arch = std::env::consts::ARCH;
-    let system_libraries = [
-        format!("/usr/lib/{arch}-linux-gnu/lua/5.4"),
-        "/usr/lib64/lua/5.4".into(),
-        "/usr/lib/lua/5.4".into(),
-    ];
-    let library = if cfg!(windows) { "?.dll" } else { "?.so" };
-    let searches: [(_, &[&str], &[String]); 2] = [
-        ("path", &["?.lua", "?/init.lua"], &["/usr/share/lua/5.4".into()]),
-        ("cpath", &[library], &system_libraries),
-    ];
-
-    let package = lua::library(lua, "package")?;
-    for (field, files, system) in searches {
-        let templates = |folder: &Path| {
-            files.iter().map(|file| folder.join(file).into_os_string()).collect::<Vec<_>>()
-        };
-        let mut path: Vec<_> = own.iter().flat_map(|folder| templates(folder)).collect();
-        path.push(package.get(field)?);
-        path.extend(
-            system
-                .iter()
-                .filter(|_| cfg!(target_os = "linux"))
-                .flat_map(|folder| templates(Path::new(folder))),
-        );
-        package.set(field, path.join(";".as_ref()))?;
     }
     Ok(())
 }

@@ -24,6 +24,27 @@ pub fn from_script(lua: &Lua, failure: &Failure, bundled: Option<&str>) {
     }
 }
 
+/// At the prompt, a short input is on the screen already, so only a deeper error needs details.
+pub fn from_repl(lua: &Lua, failure: &Failure) {
+    let (message, mut frames) = (message(lua, failure), frames(failure));
+    let wrapper = frames.pop_if(|frame| frame.contains(": in function <"));
+    let input = wrapper.and_then(|frame| {
+        Some(format!("{}: in main chunk", frame.split_once(": in function <")?.0))
+    });
+    let is_deep = frames.iter().any(|frame| place(frame).is_some());
+    frames.extend(input.as_deref());
+    let is_long = |place: Place| {
+        chunks::text_by_short_name(place.chunk).is_some_and(|source| source.lines().count() > 1)
+    };
+    let text = match failure.stopped {
+        Some(Stopped::Pipe) => return,
+        _ if is_deep => with_details(message, &frames),
+        _ if place(&message).is_some_and(is_long) => with_details(message, &[]),
+        _ => message,
+    };
+    console::complain(&format!("error: {text}"));
+}
+
 /// The `chunk:line: ` that starts a message or a frame.
 struct Place<'a> {
     chunk: &'a str,

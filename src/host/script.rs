@@ -48,6 +48,10 @@ pub fn listing() -> String {
     help::columns(all().map(|(name, text)| (name.into(), summary(text)))) + "\n"
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 impl Script {
     /// A bundled name wins over a file, so that an output called `census` breaks nothing; `./census` is the file.
     pub fn find(name: &OsStr) -> Result<Self> {
@@ -56,12 +60,8 @@ impl Script {
             _ if name == "-" => Self::from_standard_input(),
             Ok(code) => Ok(Self { origin: Origin::Bundled(text.into()), code: code.into() }),
             Err(unknown) if !path.exists() && !text.contains(['.', '/', '\\']) => Err(unknown),
-            Err(_) => Self::from_file(path),
+            Err(_) => Ok(Self { origin: Origin::File(path.into()), code: read_bytes(path)? }),
         }
-    }
-
-    pub fn from_file(path: &Path) -> Result<Self> {
-        Ok(Self { origin: Origin::File(path.into()), code: read_bytes(path)? })
     }
 
     pub fn from_standard_input() -> Result<Self> {
@@ -72,9 +72,16 @@ impl Script {
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        let Origin::File(path) = &self.origin else { return None };
-        path.parent()
-            .map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+        if let Origin::File(path) = &self.origin { Some(folder_of(path)) } else { None }
+    }
+
+    /// A statement that runs it again.
+    pub fn as_lua(&self) -> Option<String> {
+        if let Origin::File(path) = &self.origin {
+            Some(format!("dofile {:?}", path.to_str()?))
+        } else {
+            None
+        }
     }
 
     pub fn bundled_name(&self) -> Option<&str> {

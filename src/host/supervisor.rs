@@ -27,6 +27,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Whether not even the REPL should go on.
+    pub fn ends_process(&self) -> bool {
+        matches!(self.stopped, Some(Stopped::Terminate | Stopped::Pipe))
+    }
+
     pub fn status(&self) -> u8 {
         self.stopped.map_or(super::FAILURE, status)
     }

@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use mlua::{Function, IntoLua, Lua, Table, Value};
+use mlua::{Function, IntoLua, Lua, MultiValue, Table, Value};
 use unicode_width::UnicodeWidthStr;
 
 use super::keys::{self, Key};
 use super::registry::Registry;
-use super::{Callback, raw};
+use super::{Callback, console, raw};
 use crate::base::text::{grouped, printable};
 
 const MAX_DEPTH: usize = 6;
@@ -31,8 +31,33 @@ pub fn is_name(text: &str) -> bool {
         && !keywords().any(|keyword| keyword == text)
 }
 
+/// Draws each value that can draw itself, and prints the others side by side.
+pub fn show(lua: &Lua, values: &MultiValue) -> Result<()> {
+    let mut line = Vec::new();
+    let flush = |line: &mut Vec<String>| {
+        if !line.is_empty() {
+            console::write(&(std::mem::take(line).join("\t") + "\n"));
+        }
+    };
+    let registry = Registry::of(lua);
+    for value in values {
+        let class = value.as_userdata().and_then(|object| registry.class_of(object));
+        match class.and_then(|class| {
+            registry.members(class.name).find(|method| method.signature.name == "show")
+        }) {
+            Some(draw) => {
+                flush(&mut line);
+                Callback::from(draw.function.clone()).call::<Value>(lua, value)?;
+            }
+            None => line.push(pretty(lua, value, console::width())?),
+        }
+    }
+    flush(&mut line);
+    Ok(())
+}
+
 /// A value in lines of at most `width` columns, where it can be broken. A string stands without quotes.
-pub fn pretty(lua: &Lua, value: &Value, width: usize) -> Result<String> {
+fn pretty(lua: &Lua, value: &Value, width: usize) -> Result<String> {
     match value {
         Value::String(text) => Ok(printable(&text.to_string_lossy()).into_owned()),
         other => Printer { lua, width, open: Vec::new(), budget: BUDGET }.value(other),

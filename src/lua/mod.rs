@@ -20,7 +20,7 @@ mod parcel;
 pub mod raw;
 pub mod reference;
 mod registry;
-mod signature;
+pub mod signature;
 mod slips;
 mod stdlib;
 mod view;
@@ -29,11 +29,13 @@ use anyhow::Result;
 pub use args::{Arg, Within, expected};
 pub use callback::{Callback, Shipment};
 pub use failure::Thrown;
+pub use lab::{set_arguments, set_interactive};
 use mlua::{Lua, Table};
 pub use native::iterator;
 pub use object::{Class, New, Obj, Portable, Ref};
 pub use options::{Options, Seed};
-pub use registry::{Api, Binding, Registry};
+pub use registry::{Api, Registry};
+pub use signature::Signature;
 
 /// A state with the whole API. The host's and every worker's are made here.
 pub fn new_state() -> Result<Lua> {

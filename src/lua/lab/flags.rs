@@ -25,6 +25,20 @@ const JOB_FLAGS: [(&str, &str, &str); 3] = [
     ),
 ];
 
+const HOSTS_ARGUMENTS: &str = "gridlab.arguments";
+const INTERACTIVE: &str = "gridlab.interactive";
+
+/// Sets the global `arg`. With no script it holds the host's own flags, as in `lua`, which are not ours to read.
+pub fn set_arguments(lua: &Lua, arg: Table, has_script: bool) -> Result<()> {
+    lua.set_named_registry_value(HOSTS_ARGUMENTS, (!has_script).then_some(&arg))?;
+    Ok(lua.globals().set("arg", arg)?)
+}
+
+/// From now on a wrong command line is an error, which the REPL survives, and not the end of the process.
+pub fn set_interactive(lua: &Lua) -> Result<()> {
+    Ok(lua.set_named_registry_value(INTERACTIVE, true)?)
+}
+
 pub fn declare(api: &mut Api) {
     api.record(
         "lab.Flag",
@@ -321,19 +335,21 @@ fn parse(lua: &Lua, specs: &Table, options: &Options) -> Result<(Table, Vec<OsSt
         command.get_positionals().map(|argument| argument.get_id().to_string()).collect();
 
     let given = options.get::<Table>("args")?;
-    let list = given.clone().or(lua.globals().get("arg").ok());
+    let must_return = given.is_some() || lua.named_registry_value(INTERACTIVE)?;
+    let hosts: Option<Table> = lua.named_registry_value(HOSTS_ARGUMENTS)?;
+    let list = given.or(lua.globals().get("arg").ok().filter(|arg| Some(arg) != hosts.as_ref()));
     let words = list
         .iter()
         .flat_map(|list| list.sequence_values())
         .collect::<mlua::Result<Vec<OsString>>>()?;
     let matches = command.try_get_matches_from(words).or_else(|error| {
         let text = error.render().to_string();
-        match (given, error.use_stderr()) {
-            (Some(_), _) => {
+        match (must_return, error.use_stderr()) {
+            (true, _) => {
                 return Err(anyhow!("{}", text.trim_start_matches("error: ").trim_end()));
             }
-            (None, true) => console::complain(text.trim_end()),
-            (None, false) => console::write(&printable(&text)),
+            (false, true) => console::complain(text.trim_end()),
+            (false, false) => console::write(&printable(&text)),
         }
         console::exit(if error.use_stderr() { 2 } else { 0 })
     })?;

@@ -10,9 +10,10 @@ mod random;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use mlua::{IntoLua, LuaString, Table, Value};
+pub use flags::{set_arguments, set_interactive};
+use mlua::{IntoLua, LuaString, MultiValue, Table, Value};
 
-use super::{Api, iterator, keys};
+use super::{Api, inspect, iterator, keys};
 use crate::base::text::printable;
 use crate::job::pool::default_threads;
 
@@ -25,6 +26,12 @@ pub fn declare(api: &mut Api) {
     json::declare(api);
     csv::declare(api);
 
+    api.bind(
+        "lab.show(...: any): any",
+        "Shows values as the REPL does, drawing objects and laying out tables, and returns them.",
+        "lab.show { name = \"acorn\", size = { 7, 3 } }",
+        |lua, values: MultiValue| inspect::show(lua, &values).map(|()| values),
+    );
     api.bind(
         "lab.clock(): number",
         "Seconds on the wall clock since some fixed moment. `os.clock` adds up the time of all threads instead.",
