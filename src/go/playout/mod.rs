@@ -16,7 +16,7 @@ mod tests;
 use std::sync::Arc;
 
 use super::count::area_owners;
-use super::{Board, Cell, Color, Point, Position};
+use super::{Board, Cell, Point, Position};
 use crate::base::rng::Rng;
 use odds::Odds;
 pub use shapes::{Shape, Weights};
@@ -103,11 +103,7 @@ impl Playout {
     /// Plays on to the end of the game.
     pub fn run(&mut self, policy: &Policy, rng: &mut Rng) {
         match (&policy.weights, policy.heavy) {
-            (None, false) => self.run_with(|playout| {
-                let point = playout.draw(rng, |_, _| true);
-                playout.play(point);
-                point
-            }),
+            (None, false) => self.run_light(rng),
             (None, true) => self.run_with(|playout| {
                 let point = heavy::reply(playout, None, rng)
                     .unwrap_or_else(|| playout.draw(rng, heavy::is_sensible));
@@ -124,7 +120,7 @@ impl Playout {
     pub fn visit_owners(&self, mut visit: impl FnMut(Point, i32)) {
         let position = &self.position;
         // A finished game has only lone empty points, so it needs no flood fill.
-        if self.empties.iter().any(|&point| position.count_around(point, Cell::Empty) > 0) {
+        if self.empties.iter().any(|&point| position.is_open(point)) {
             let owners = area_owners(position);
             return position
                 .grid()
@@ -156,6 +152,28 @@ impl Playout {
                 break;
             }
             passed = passes;
+        }
+    }
+
+    /// Does what `draw` and `play` would, but keeps no places until the end, as it never looks a point up.
+    fn run_light(&mut self, rng: &mut Rng) {
+        self.run_with(|Playout { position, empties, moves, .. }| {
+            let (mut point, mut untried) = (Point::PASS, &mut empties[..]);
+            while !untried.is_empty() {
+                let last = untried.len() - 1;
+                untried.swap(rng.below(untried.len() as u64) as usize, last);
+                if is_playable(position, untried[last]) {
+                    point = empties.swap_remove(last);
+                    break;
+                }
+                untried = &mut untried[..last];
+            }
+            moves.push(point);
+            position.play_with(position.to_move(), point, |stone| empties.push(stone));
+            point
+        });
+        for (place, point) in (0..).zip(&self.empties) {
+            self.places[point.index()] = place;
         }
     }
 
@@ -211,12 +229,6 @@ fn is_legal(position: &Position, point: Point) -> bool {
 /// Whether a playout may choose this empty point: it is legal, and not the mover's own eye.
 #[inline(always)]
 pub fn is_playable(position: &Position, point: Point) -> bool {
-    position.count_around(point, Cell::Empty) > 0
-        || (!is_eye(position, position.to_move(), point) && is_legal(position, point))
-}
-
-/// Whether an empty point is one of `color`'s eyes, as far as its 3×3 shape tells.
-#[inline(always)]
-pub fn is_eye(position: &Position, color: Color, point: Point) -> bool {
-    Shape::at(position, color, point).is_eye()
+    position.is_open(point)
+        || (!position.is_eye(position.to_move(), point) && is_legal(position, point))
 }

@@ -7,6 +7,7 @@
 use anyhow::{Result, bail, ensure};
 
 use crate::go::diagram::Wanted;
+use crate::go::position::is_eye;
 use crate::go::{Cell, Color, Point, Position};
 
 /// For each two-bit digit of [`Position::shape`], its place among the nine characters.
@@ -26,20 +27,6 @@ impl Shape {
         let code = position.shape(point);
         let stones = !code >> 1 & 0x5555;
         Shape(code ^ (stones * mover as u16))
-    }
-
-    /// Whether the mover holds all four sides, and the opponent too few corners to make the eye
-    /// false: at most one, and none at the edge.
-    #[inline(always)]
-    pub fn is_eye(self) -> bool {
-        let (low, high) = (self.0 & 0x5555, self.0 >> 1 & 0x5555);
-        let enemy_corners = (low & !high) >> 8;
-        let spare_corners = if low & high == 0 {
-            enemy_corners & enemy_corners.wrapping_sub(1)
-        } else {
-            enemy_corners
-        };
-        ((low ^ high) & 0xff) | spare_corners == 0
     }
 
     /// Every shape that some board can show.
@@ -105,7 +92,7 @@ impl Weights {
     /// Asks `weight` about each shape but the mover's own eyes, which are never filled.
     pub fn from_fn(mut weight: impl FnMut(Shape) -> Result<f64>) -> Result<Weights> {
         let mut asked = Vec::new();
-        for shape in Shape::all().filter(|shape| !shape.is_eye()) {
+        for shape in Shape::all().filter(|shape| !is_eye(shape.0, Color::Black)) {
             asked.push((shape, checked(weight(shape)?, || shape.text())?));
         }
         let greatest = asked.iter().map(|&(_, weight)| weight).fold(0.0, f64::max);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::go::{Grid, Rules, diagram};
+use crate::go::{Color, Grid, Rules, diagram};
 
 fn empty(width: usize, height: usize) -> Board {
     Board::new(Grid::new(width, height).unwrap(), Rules::Chinese)

@@ -10,12 +10,17 @@
 //!
 //! Every chain has a liberty between calls.
 
+mod sides;
 #[cfg(test)]
 mod tests;
 mod undo;
 
+use std::hint::select_unpredictable;
+
 use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Illegal, Point};
+pub use sides::is_eye;
+use sides::{holding, mask, picked};
 
 #[derive(Clone, Copy, Debug)]
 struct Spot {
@@ -30,28 +35,17 @@ struct Spot {
     around: u8,
 }
 
-/// What one pseudo-liberty adds to a chain. Sums of up to four terms do not carry between fields.
+/// What one pseudo-liberty adds to a chain.
 #[inline]
 fn term(point: Point) -> u64 {
     let p = u64::from(point.0);
     1 | p << 16 | (p * p) << 32
 }
 
-/// Bit `2 * i` is set for each neighbour `i` that holds `cell`.
-#[inline]
-fn holding(around: u8, cell: Cell) -> u8 {
-    let differs = around ^ (cell as u8 * 0x55);
-    !(differs | differs >> 1) & 0x55
-}
-
-/// The points `i` for which bit `2 * i` of `mask` is set.
+/// Whether `point` is the only liberty among these. Sums of up to seven terms do not carry.
 #[inline(always)]
-fn picked<const N: usize>(points: [Point; N], mut mask: u16) -> impl Iterator<Item = Point> {
-    std::iter::from_fn(move || {
-        let point = (mask != 0).then(|| points[mask.trailing_zeros() as usize / 2 % N]);
-        mask &= mask.wrapping_sub(1);
-        point
-    })
+fn is_only(liberties: u64, point: Point) -> bool {
+    liberties == (liberties & 7) * term(point)
 }
 
 /// A move that was played, and what it takes to undo it.
@@ -61,7 +55,7 @@ pub struct Played {
     pub point: Point,
     /// How many stones left the board: the opponent's, or the mover's own after a suicide.
     pub removed: u16,
-    /// Bit `i` is set if a chain was captured at neighbour `i`, once for each chain.
+    /// A [`mask`] with one side for each chain that was captured.
     captured_sides: u8,
     ko: Point,
     to_move: Color,
@@ -113,8 +107,7 @@ impl Position {
             to_move: Color::Black,
         };
         grid.points().for_each(|point| {
-            position.set_cell(point, Cell::Empty);
-            position.add_to_neighbors(point, term(point));
+            position.set_cell(point, Cell::Empty, term(point));
         });
         position
     }
@@ -175,12 +168,18 @@ impl Position {
         (((sides & 0x11) + (sides >> 2 & 0x11)) * 0x11) >> 4 & 0xf
     }
 
+    /// Whether a point has an empty neighbour.
+    #[inline(always)]
+    pub fn is_open(&self, point: Point) -> bool {
+        holding(self.spot(point).around, Cell::Empty) != 0
+    }
+
     /// The eight cells round a point, two bits each. From the lowest: above, left, right, below,
     /// then the diagonals in reading order.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, point: Point) -> u16 {
-        let [above, _, _, below] = self.grid.neighbors(point);
-        let flanks = |point| u16::from(self.spot(point).around >> 2 & 0xf);
+        let [above, _, _, below] = self.cross(point);
+        let flanks = |at: usize| u16::from(self.spots[at].around >> 2 & 0xf);
         u16::from(self.spot(point).around) | flanks(above) << 8 | flanks(below) << 12
     }
 
@@ -190,6 +189,13 @@ impl Position {
         let ([a, b, c, d], [e, f, g, h]) = (self.grid.neighbors(point), self.grid.diagonals(point));
         let shape = self.shape(point);
         picked([a, b, c, d, e, f, g, h], shape >> 1 & !shape & 0x5555)
+    }
+
+    /// Whether `color` holds all four sides of a point, and the opponent too few corners to make
+    /// the eye false: at most one, and none at the edge.
+    #[inline(always)]
+    pub fn is_eye(&self, color: Color, point: Point) -> bool {
+        is_eye(self.shape(point), color)
     }
 
     /// One stone of the chain at `stone`, the same for all its stones until the position changes.
@@ -239,17 +245,17 @@ impl Position {
     }
 
     /// Whether a stone on this empty point would capture nothing and have no liberty.
-    #[inline]
+    #[inline(always)]
     pub fn is_suicide(&self, color: Color, point: Point) -> bool {
-        if self.spot(point).liberties != 0 {
+        let Spot { liberties, around, .. } = *self.spot(point);
+        if liberties != 0 {
             return false;
         }
-        let mut breathes = false;
-        for neighbor in self.grid.neighbors(point) {
-            let (cell, last) = (self.cell(neighbor), self.is_last_liberty(neighbor, point));
-            breathes |= cell.is_stone() & ((cell == color.cell()) != last);
-        }
-        !breathes
+        let in_atari =
+            mask(self.heads_around(point).map(|head| is_only(self.spot(head).liberties, point)));
+        // A friend that is not in atari would save it, and so would an enemy that is.
+        let (stones, enemies) = (!around >> 1 & 0x55, around ^ (color as u8 * 0x55));
+        stones & !(enemies ^ in_atari) == 0
     }
 
     /// Whether a move is legal under the simple ko rule, with no suicide. A pass always is.
@@ -276,10 +282,10 @@ impl Position {
         } else {
             (self.hash ^ stone_key(color, point), !color)
         };
-        let heads = self.grid.neighbors(point).map(|neighbor| self.head(neighbor));
+        let heads = self.heads_around(point);
         for (i, &head) in heads.iter().enumerate() {
             if self.cell(head) == loser.cell()
-                && self.is_last_liberty(head, point)
+                && is_only(self.spot(head).liberties, point)
                 && !heads[..i].contains(&head)
             {
                 hash = self
@@ -317,24 +323,17 @@ impl Position {
         }
         debug_assert_eq!(self.cell(point), Cell::Empty);
         let Spot { around, liberties: own_liberties, .. } = *self.spot(point);
-        self.put(color, point);
-
-        let neighbors = self.grid.neighbors(point);
-        let mut breathless = 0;
-        for (i, neighbor) in neighbors.into_iter().enumerate() {
-            breathless |= u8::from(self.chain(neighbor).liberties == 0) << (2 * i);
-        }
-        let doomed = breathless & holding(around, (!color).cell());
+        let doomed = self.put(color, point) & holding(around, (!color).cell());
         if doomed != 0 {
-            for (i, neighbor) in neighbors.into_iter().enumerate() {
-                if doomed >> (2 * i) & 1 != 0 && self.cell(neighbor) != Cell::Empty {
-                    played.removed += self.remove_chain(!color, neighbor, &mut on_removed);
-                    played.captured_sides |= 1 << i;
-                }
+            played.captured_sides = doomed;
+            let mut last = Point::PASS;
+            for stone in self.sides(point, doomed) {
+                played.removed += self.remove_chain(!color, stone, &mut on_removed);
+                last = stone;
             }
             self.captures[color as usize] += u32::from(played.removed);
             if played.removed == 1 && own_liberties == 0 && holding(around, color.cell()) == 0 {
-                self.ko = neighbors[played.captured_sides.trailing_zeros() as usize];
+                self.ko = last;
             }
         } else if self.chain(point).liberties == 0 {
             played.removed = self.remove_chain(color, point, &mut on_removed);
@@ -358,11 +357,17 @@ impl Position {
         self.spot(self.head(point))
     }
 
+    /// [`Grid::neighbors`] as indices, in a form that lets the compiler share their bounds checks.
     #[inline(always)]
-    fn is_last_liberty(&self, stone: Point, liberty: Point) -> bool {
-        let liberties = self.chain(stone).liberties;
-        let count = liberties & 0xffff;
-        (count <= 4) & (liberties == count.wrapping_mul(term(liberty)))
+    fn cross(&self, point: Point) -> [usize; 4] {
+        let (at, stride) = (point.index(), self.grid.stride());
+        assert!(at >= stride && at + stride < self.spots.len());
+        [at - stride, at - 1, at + 1, at + stride]
+    }
+
+    #[inline(always)]
+    fn heads_around(&self, point: Point) -> [Point; 4] {
+        self.cross(point).map(|neighbor| self.spots[neighbor].head)
     }
 
     /// The neighbours that a result of [`holding`] names.
@@ -371,40 +376,57 @@ impl Position {
         picked(self.grid.neighbors(point), sides.into())
     }
 
+    /// Puts `cell` on a point, and gives each neighbour's chain `gain`. Returns a [`mask`] with one
+    /// side for each chain that this leaves with no liberty.
     #[inline(always)]
-    fn set_cell(&mut self, point: Point, cell: Cell) {
-        let change = std::mem::replace(&mut self.spot_mut(point).cell, cell) as u8 ^ cell as u8;
-        for (i, neighbor) in self.grid.neighbors(point).into_iter().enumerate() {
-            self.spot_mut(neighbor).around ^= change << (6 - 2 * i);
-        }
+    fn set_cell(&mut self, point: Point, cell: Cell, gain: u64) -> u8 {
+        let (cross, spots) = (self.cross(point), &mut self.spots[..]);
+        let change = std::mem::replace(&mut spots[point.index()].cell, cell) as u8 ^ cell as u8;
+        mask(std::array::from_fn(|side| {
+            let neighbor = &mut spots[cross[side]];
+            neighbor.around ^= change << (6 - 2 * side);
+            let chain = &mut spots[neighbor.head.index()];
+            chain.liberties = chain.liberties.wrapping_add(gain);
+            chain.liberties == 0
+        }))
     }
 
+    /// Puts a stone on an empty point and joins it to its friends, capturing nothing. Returns what
+    /// [`Position::set_cell`] does.
     #[inline(always)]
-    fn add_to_neighbors(&mut self, point: Point, amount: u64) {
-        for neighbor in self.grid.neighbors(point) {
-            let chain = self.spot_mut(self.head(neighbor));
-            chain.liberties = chain.liberties.wrapping_add(amount);
-        }
-    }
-
-    /// Puts a stone on an empty point and joins it to its friends, capturing nothing.
-    #[inline(always)]
-    fn put(&mut self, color: Color, point: Point) {
+    fn put(&mut self, color: Color, point: Point) -> u8 {
         self.hash ^= stone_key(color, point);
-        self.set_cell(point, color.cell());
-        self.add_to_neighbors(point, term(point).wrapping_neg());
-        let spot = self.spot_mut(point);
-        (spot.next, spot.size) = (point, 1);
-        self.join_friends(color, point);
+        let breathless = self.set_cell(point, color.cell(), term(point).wrapping_neg());
+
+        // How many friends a stone has is the least predictable thing in a playout. So it starts
+        // as a chain of no stones, joins a friend's or else that one, and only a second costs a branch.
+        let (cross, spots) = (self.cross(point), &mut self.spots[..]);
+        let spot = &mut spots[point.index()];
+        let (liberties, friends) = (spot.liberties, holding(spot.around, color.cell()));
+        (spot.next, spot.size, spot.liberties) = (point, 0, 0);
+        let heads = cross.map(|neighbor| spots[neighbor].head);
+        let mut head = point;
+        for (side, other) in heads.into_iter().enumerate() {
+            head = select_unpredictable(friends >> (2 * side) & 1 != 0, other, head);
+        }
+        let others = friends & mask(heads.map(|other| other != head));
+        let chain = &mut spots[head.index()];
+        (chain.liberties, chain.size) = (chain.liberties.wrapping_add(liberties), chain.size + 1);
+        let next = std::mem::replace(&mut chain.next, point);
+        let spot = &mut spots[point.index()];
+        (spot.head, spot.next) = (head, next);
+        if others != 0 {
+            self.join(head, point, others);
+        }
+        breathless
     }
 
-    #[inline(always)]
-    fn join_friends(&mut self, color: Color, stone: Point) {
-        let mut head = self.head(stone);
-        for friend in self.sides(stone, holding(self.spot(stone).around, color.cell())) {
-            let other = self.head(friend);
-            if other != head {
-                head = self.merge(head, other);
+    /// Joins to the chain at `head` those on some sides of `point`.
+    #[inline(never)]
+    fn join(&mut self, mut head: Point, point: Point, sides: u8) {
+        for friend in self.sides(point, sides) {
+            if self.head(friend) != head {
+                head = self.merge(head, self.head(friend));
             }
         }
     }
@@ -444,8 +466,7 @@ impl Position {
         }
         for _ in 0..size {
             self.hash ^= stone_key(color, stone);
-            self.set_cell(stone, Cell::Empty);
-            self.add_to_neighbors(stone, term(stone));
+            self.set_cell(stone, Cell::Empty, term(stone));
             on_removed(stone);
             stone = self.spot(stone).next;
         }

@@ -18,10 +18,8 @@ impl Position {
             self.fill_region(color, point);
             self.captures[!color as usize] -= u32::from(played.removed);
         } else if played.removed > 0 {
-            for (i, neighbor) in self.grid.neighbors(point).into_iter().enumerate() {
-                if played.captured_sides >> i & 1 != 0 {
-                    self.fill_region(!color, neighbor);
-                }
+            for neighbor in self.sides(point, played.captured_sides) {
+                self.fill_region(!color, neighbor);
             }
             self.captures[color as usize] -= u32::from(played.removed);
         }
@@ -72,7 +70,7 @@ impl Position {
         let friends = holding(around, color.cell());
         let own_liberties = self.own_liberties(point);
         self.hash ^= stone_key(color, point);
-        self.set_cell(point, Cell::Empty);
+        self.set_cell(point, Cell::Empty, term(point));
         if friends.is_power_of_two() && self.spot(head).next == point {
             // The usual end of a reading step: the chain's newest stone, which holds nothing together.
             let chain = self.spot_mut(head);
@@ -83,10 +81,9 @@ impl Position {
         }
         let spot = self.spot_mut(point);
         (spot.head, spot.liberties) = (point, own_liberties);
-        self.add_to_neighbors(point, term(point));
     }
 
-    /// Rebuilds the chains of the stones that shared a ring with `gone`, leaving out that liberty.
+    /// Rebuilds the chains of the stones that shared a ring with `gone`.
     fn regroup(&mut self, color: Color, gone: Point) {
         let mut stone = self.spot(gone).next;
         while stone != gone {
@@ -103,9 +100,7 @@ impl Position {
             let mut liberties = 0u64;
             self.spot_mut(head).head = head;
             loop {
-                let touches_gone = self.grid.neighbors(stone).contains(&gone);
-                liberties = liberties
-                    .wrapping_add(self.own_liberties(stone) - term(gone) * u64::from(touches_gone));
+                liberties = liberties.wrapping_add(self.own_liberties(stone));
                 for friend in self.sides(stone, holding(self.spot(stone).around, color.cell())) {
                     if self.head(friend).is_pass() {
                         self.spot_mut(friend).head = head;

@@ -1,31 +1,54 @@
-//! Light playouts with the `go_game_board` crate, through its own sampler with even weights.
+//! Light playouts with the `go_game_board` crate.
 //!
 //! `go_game_board SIZE PLAYOUTS` prints the seconds, the mean number of moves and the mean score
-//! before komi.
+//! before komi. The crate's own sampler favours points near the last move, so the moves are drawn
+//! here instead, evenly among the legal ones that fill no eye.
 
 use std::time::Instant;
 
 use go_game_board::fast_random::FastRandom;
-use go_game_board::{Board, Gammas, Sampler};
+use go_game_board::{Board, Gammas, Vertex};
+
+/// Draws from the board's list of empty points, never the same one twice. `order` holds 0, 1, 2, …
+/// before and after.
+fn draw(board: &Board, gammas: &Gammas, random: &mut FastRandom, order: &mut [u16]) -> Vertex {
+    let (player, count) = (board.act_player(), board.empty_vertex_count());
+    let (mut drawn, mut untried) = (Vertex::pass(), count);
+    while untried > 0 {
+        let place = (random.get_next_uint() as usize * untried) >> 31;
+        let vertex = board.empty_vertex(order[place].into());
+        if gammas.get(board.hash3x3_at(vertex), player) > 0.0 && board.is_legal(player, vertex) {
+            drawn = vertex;
+            break;
+        }
+        untried -= 1;
+        order[place] = order[untried];
+    }
+    if untried < count {
+        order[..count].iter_mut().zip(0..).for_each(|(entry, place)| *entry = place);
+    }
+    drawn
+}
 
 fn main() {
     let numbers: Vec<usize> =
         std::env::args().skip(1).filter_map(|word| word.parse().ok()).collect();
     let [size, playouts] = numbers[..] else { panic!("usage: go_game_board SIZE PLAYOUTS") };
     let (empty, gammas) = (Board::with_size(size, size), Gammas::new());
-    let mut board = Board::with_size(size, size);
-    let (mut sampler, mut random) = (Sampler::new(&board, &gammas), FastRandom::new(1));
+    let (mut board, mut random) = (Board::with_size(size, size), FastRandom::new(1));
+    let mut order: Vec<u16> = (0..).take(size * size).collect();
     let (mut moves, mut score) = (0, 0);
 
     let start = Instant::now();
     for _ in 0..playouts {
         board.load(&empty);
-        sampler.new_playout(&board, &gammas);
-        while !board.both_player_pass() {
-            let vertex = sampler.sample_move(&board, &mut random);
+        for _ in 0..3 * size * size + 20 {
+            let vertex = draw(&board, &gammas, &mut random, &mut order);
             board.play_legal(board.act_player(), vertex);
-            sampler.move_played(&board, &gammas);
             moves += 1;
+            if board.both_player_pass() {
+                break;
+            }
         }
         score += i64::from(board.playout_score() - empty.playout_score());
     }
