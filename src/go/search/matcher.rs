@@ -53,9 +53,7 @@ impl Matcher {
         let mut matching = Vec::new();
         for corner in grid.points() {
             let (left, top) = grid.coordinates(corner);
-            let lanes: Vec<_> = (0..pattern.variants.len())
-                .filter(|&lane| pattern.variants[lane].fits(grid, left, top))
-                .collect();
+            let lanes = pattern.fitting(grid, left, top);
             let counts = &mut counts[corner.index()];
             lanes.iter().for_each(|&lane| counts[lane] = 0);
             for (offset, spoils) in spoils.iter().enumerate() {

@@ -62,6 +62,21 @@ impl Pattern {
         let rows = rows.map(|row| row.iter().map(|wanted| wanted.symbol()).collect()).collect();
         Ok(Pattern { grid: diagram.grid, rows, variants })
     }
+
+    /// The variants that may lie on `board` with their top left corner at this column and row.
+    /// In a corner, two that differ only in the edge that they lean on are one.
+    pub fn fitting(&self, board: Grid, column: usize, row: usize) -> Vec<usize> {
+        let mut found: Vec<usize> = Vec::new();
+        for (number, new) in self.variants.iter().enumerate() {
+            let is_same = |&old: &usize| {
+                (self.variants[old].grid, &self.variants[old].wanted) == (new.grid, &new.wanted)
+            };
+            if new.fits(board, column, row) && !found.iter().any(is_same) {
+                found.push(number);
+            }
+        }
+        found
+    }
 }
 
 impl Variant {
@@ -79,8 +94,7 @@ impl Variant {
         Variant { grid, wanted, edges, views: vec![view] }
     }
 
-    /// Whether the variant may lie on `board` with its top left corner at this column and row.
-    pub fn fits(&self, board: Grid, column: usize, row: usize) -> bool {
+    fn fits(&self, board: Grid, column: usize, row: usize) -> bool {
         let (right, bottom) = (column + self.grid.width(), row + self.grid.height());
         let touches = [row == 0, column == 0, right == board.width(), bottom == board.height()];
         right <= board.width()
