@@ -7,6 +7,7 @@ mod go;
 mod host;
 mod iamond;
 mod job;
+mod life;
 mod lua;
 mod view;
 

@@ -13,6 +13,7 @@ mod iamond;
 pub mod inspect;
 pub mod keys;
 mod lab;
+mod life;
 mod native;
 mod object;
 mod options;
@@ -43,6 +44,7 @@ pub fn new_state() -> Result<Lua> {
     stdlib::adjust(&lua)?;
     let mut api = Api::new(&lua);
     lab::declare(&mut api);
+    life::declare(&mut api);
     go::declare(&mut api);
     iamond::declare(&mut api);
     view::declare(&mut api);

@@ -1,0 +1,151 @@
+//! A group of cells that recurs on its own, and whether two such groups will ever meet.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::separate::separate;
+use crate::job::stop;
+use crate::life::cycle::Cycle;
+use crate::life::rule::Rule;
+use crate::life::sheet::Sheet;
+use crate::life::tiles::Tiles;
+
+/// Cells this far apart share a neighbour. The excess is for rounding.
+const TOUCHING: f64 = 2.001;
+
+pub struct Cluster {
+    pub cycle: Cycle,
+    /// One for each phase.
+    pub populations: Vec<u64>,
+    pub members: Vec<Member>,
+    course: Course,
+}
+
+/// One of the independent objects in a cluster.
+pub struct Member {
+    pub apgcode: Arc<str>,
+    pub cycle: Cycle,
+    pub cells: Vec<(i64, i64)>,
+}
+
+/// A box that moves smoothly and holds every phase. Each array has x and then y.
+#[derive(Clone, Copy)]
+struct Course {
+    low: [f64; 2],
+    high: [f64; 2],
+    velocity: [f64; 2],
+}
+
+impl Course {
+    const NOWHERE: Course =
+        Course { low: [f64::INFINITY; 2], high: [f64::NEG_INFINITY; 2], velocity: [0.0; 2] };
+
+    fn include(&mut self, point: [f64; 2]) {
+        self.low = [0, 1].map(|axis| self.low[axis].min(point[axis]));
+        self.high = [0, 1].map(|axis| self.high[axis].max(point[axis]));
+    }
+
+    /// The last time, from `after` on, at which this box touches another that starts `offset` away.
+    fn last_touch(&self, other: &Course, offset: [f64; 2], after: f64) -> Option<f64> {
+        let (mut first, mut last) = (after, f64::INFINITY);
+        for (axis, offset) in offset.into_iter().enumerate() {
+            // They touch while this box's travel, as the other sees it, is between these.
+            let near = other.low[axis] + offset - self.high[axis] - TOUCHING;
+            let far = other.high[axis] + offset - self.low[axis] + TOUCHING;
+            let speed = self.velocity[axis] - other.velocity[axis];
+            if speed != 0.0 {
+                (first, last) = (
+                    first.max((near / speed).min(far / speed)),
+                    last.min((near / speed).max(far / speed)),
+                );
+            } else if near > 0.0 || far < 0.0 {
+                return None;
+            }
+        }
+        (first <= last).then_some(last)
+    }
+}
+
+impl Cluster {
+    /// None if the cells do not recur within `longest` generations.
+    pub fn study(
+        cells: Sheet,
+        rule: &Rule,
+        generation: u64,
+        longest: u64,
+    ) -> Result<Option<Cluster>> {
+        let start = |cells: Sheet| Tiles::new(cells, rule.clone(), generation % 2);
+        let Some(cycle) = Cycle::find(&mut start(cells.clone()), longest)? else { return Ok(None) };
+        let velocity = [cycle.dx, cycle.dy].map(|distance| distance as f64 / cycle.period as f64);
+        let (mut tiles, mut phases, mut course) =
+            (start(cells), Vec::new(), Course { velocity, ..Course::NOWHERE });
+        for time in (0..cycle.period).map(|time| time as f64) {
+            let cells = tiles.cells();
+            cells.iter().for_each(|&(x, y)| {
+                course.include([x as f64 - velocity[0] * time, y as f64 - velocity[1] * time])
+            });
+            phases.push(cells);
+            tiles.advance(1)?;
+        }
+        let mut members = Vec::new();
+        for cells in separate(&phases, cycle, rule, generation)? {
+            let mut tiles = start(cells.iter().copied().collect());
+            let Some(cycle) = Cycle::find(&mut tiles, cycle.period)? else { return Ok(None) };
+            let Some(apgcode) = cycle.apgcode(&mut tiles)? else { return Ok(None) };
+            members.push(Member { apgcode: apgcode.into(), cycle, cells });
+        }
+        Ok(Some(Cluster {
+            cycle,
+            populations: phases.iter().map(|cells| cells.len() as u64).collect(),
+            members,
+            course,
+        }))
+    }
+}
+
+/// A cluster, and where its (0, 0) lies.
+pub struct Placed {
+    pub x: i128,
+    pub y: i128,
+    pub cluster: Arc<Cluster>,
+}
+
+impl Placed {
+    fn offset_of(&self, other: &Placed) -> [f64; 2] {
+        [other.x - self.x, other.y - self.y]
+            .map(|distance| i64::try_from(distance).map_or(distance as f64, |near| near as f64))
+    }
+}
+
+/// How long until the spaceships among some clusters are past everything that they might touch;
+/// none if they are already. The clusters are known to keep apart for the first `window` generations.
+pub fn last_meeting(clusters: &[Placed], window: u64) -> Result<Option<u64>> {
+    let (ships, fixed): (Vec<&Placed>, Vec<&Placed>) =
+        clusters.iter().partition(|placed| placed.cluster.cycle.moves());
+    let Some(&origin) = ships.first() else { return Ok(None) };
+    let mut hull = Course::NOWHERE;
+    for placed in &fixed {
+        let (offset, Course { low, high, .. }) = (origin.offset_of(placed), placed.cluster.course);
+        [low, high].into_iter().for_each(|[x, y]| hull.include([x + offset[0], y + offset[1]]));
+    }
+    let mut last: Option<f64> = None;
+    for (i, ship) in ships.iter().enumerate() {
+        stop::check()?;
+        let Cluster { course, cycle, .. } = &*ship.cluster;
+        let is_clear = fixed.is_empty()
+            || course.last_touch(&hull, ship.offset_of(origin), window as f64).is_none();
+        for other in ships[..i].iter().chain(if is_clear { &[][..] } else { &fixed }) {
+            // Ships in convoy have been seen in every pair of their phases.
+            let together = (1..=window / cycle.period)
+                .any(|laps| (laps * cycle.period).is_multiple_of(other.cluster.cycle.period));
+            if !(together && course.velocity == other.cluster.course.velocity) {
+                let touch =
+                    course.last_touch(&other.cluster.course, ship.offset_of(other), window as f64);
+                last = last.into_iter().chain(touch).reduce(f64::max);
+            }
+        }
+    }
+    // Ships in convoy touch for ever, until a longer window clears them.
+    Ok(last.map(|time| if time.is_finite() { time as u64 } else { window }))
+}

@@ -1,0 +1,126 @@
+//! Splitting a recurring cluster into its objects.
+//!
+//! Every live cell of every phase starts as an object of its own. It joins those that it touches
+//! and those that it came from. What is left are islands, which are joined only where one would give
+//! birth to a cell if the others were not there.
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use crate::job::stop;
+use crate::life::cycle::Cycle;
+use crate::life::rule::{CENTRE, Rule, Table};
+
+type Cell = (i64, i64);
+
+/// A union-find forest.
+struct Groups(Vec<usize>);
+
+impl Groups {
+    fn find(&mut self, mut item: usize) -> usize {
+        while self.0[item] != item {
+            self.0[item] = self.0[self.0[item]];
+            item = self.0[item];
+        }
+        item
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+
+    /// Merges the neighbours of a cell by group. Each is a member, and its bits of the neighbourhood.
+    fn gather(&mut self, neighbours: &mut Vec<(usize, usize)>) {
+        neighbours.iter_mut().for_each(|(member, _)| *member = self.find(*member));
+        neighbours.sort_unstable();
+        neighbours.dedup_by(|next, kept| {
+            kept.1 |= if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
+    }
+}
+
+/// The cells of the first phase, by object.
+pub fn separate(
+    phases: &[Vec<Cell>],
+    cycle: Cycle,
+    rule: &Rule,
+    generation: u64,
+) -> Result<Vec<Vec<Cell>>> {
+    let mut firsts = vec![0];
+    phases.iter().for_each(|cells| firsts.push(firsts[firsts.len() - 1] + cells.len()));
+    let mut groups = Groups((0..firsts[phases.len()]).collect());
+    // The dead cells that stay dead and have neighbours in several groups.
+    let mut borders: Vec<(&Table, Vec<(usize, usize)>)> = Vec::new();
+    for (time, cells) in phases.iter().enumerate() {
+        let mut around: FxHashMap<Cell, Vec<(usize, usize)>> = FxHashMap::default();
+        for (&(x, y), member) in cells.iter().zip(firsts[time]..) {
+            stop::check()?;
+            (0..9).for_each(|bit| {
+                around
+                    .entry((x + 1 - bit % 3, y + 1 - bit / 3))
+                    .or_default()
+                    .push((member, 1 << bit))
+            });
+        }
+        let (next, dx, dy) =
+            if time + 1 < phases.len() { (time + 1, 0, 0) } else { (0, cycle.dx, cycle.dy) };
+        for (&(x, y), member) in phases[next].iter().zip(firsts[next]..) {
+            around
+                .remove(&(x + dx, y + dy))
+                .into_iter()
+                .flatten()
+                .for_each(|(parent, _)| groups.join(member, parent));
+        }
+        for neighbours in
+            around.values().filter(|neighbours| neighbours.iter().any(|&(_, bit)| bit == CENTRE))
+        {
+            neighbours.iter().for_each(|&(member, _)| groups.join(member, neighbours[0].0));
+        }
+        // In reading order, so that the outcome does not depend on a hash function.
+        let mut dead: Vec<_> = around.into_iter().collect();
+        dead.sort_unstable_by_key(|&((x, y), _)| (y, x));
+        for (_, mut neighbours) in dead {
+            groups.gather(&mut neighbours);
+            if neighbours.len() > 1 {
+                borders.push((rule.table(generation + time as u64), neighbours));
+            }
+        }
+    }
+    // Where only two groups meet there is no choice, so those are settled before any other.
+    loop {
+        stop::check()?;
+        let mut forced = false;
+        let mut choice = None;
+        for (table, neighbours) in &mut borders {
+            groups.gather(neighbours);
+            let Some(&(parent, bits)) = neighbours.iter().find(|&&(_, bits)| table[bits]) else {
+                continue;
+            };
+            let mut others = neighbours.iter().filter(|&&(other, _)| other != parent);
+            let Some(&(other, _)) =
+                others.clone().find(|&&(_, more)| !table[bits | more]).or(others.next())
+            else {
+                continue;
+            };
+            if neighbours.len() == 2 {
+                groups.join(parent, other);
+                forced = true;
+            }
+            choice = choice.or(Some((parent, other)));
+        }
+        match choice {
+            None => break,
+            Some((parent, other)) if !forced => groups.join(parent, other),
+            Some(_) => {}
+        }
+    }
+    let mut cells: Vec<_> =
+        phases[0].iter().enumerate().map(|(member, &cell)| (groups.find(member), cell)).collect();
+    cells.sort_by_key(|&(group, _)| group);
+    Ok(cells
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|object| object.iter().map(|&(_, cell)| cell).collect())
+        .collect())
+}

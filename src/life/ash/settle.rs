@@ -1,0 +1,182 @@
+//! Running a pattern until a survey finds it settled.
+
+use anyhow::{Context, Result};
+
+use super::{Ash, Surveyor, Verdict};
+use crate::life::Universe;
+use crate::life::cycle::Cycle;
+use crate::life::tiles::Tiles;
+
+/// The generations between samples of the population: a multiple of all the common periods.
+const BEAT: u64 = 12;
+
+/// When to give a pattern up.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    pub generations: u64,
+    pub population: u64,
+}
+
+/// How a run ended, if the pattern settled.
+enum Outcome {
+    Ash(Ash),
+    /// A bounded grid that has come back to an earlier state, after this many generations.
+    Loop(u64),
+}
+
+/// Watches the population for a rhythm, and says when a survey is worth its cost.
+#[derive(Default)]
+struct Lookout {
+    samples: Vec<u64>,
+    /// The period of the last samples; 0 if they have none.
+    rhythm: usize,
+    /// The counts of samples at which to look for a longer rhythm, and to survey again.
+    next_search: usize,
+    next_survey: usize,
+    failures: u32,
+}
+
+impl Lookout {
+    /// Takes a sample, and returns the window of a survey if one is due.
+    fn note(&mut self, population: u64) -> Option<u64> {
+        self.samples.push(population);
+        let (samples, count) = (&self.samples, self.samples.len());
+        let repeats = |period: usize, times: usize| {
+            count >= period + times
+                && (1..=times).all(|i| samples[count - i] == samples[count - i - period])
+        };
+        if self.rhythm == 0 || !repeats(self.rhythm, 1) {
+            let longest = if count >= self.next_search { count / 3 } else { 1 };
+            if count >= self.next_search {
+                self.next_search = count + 8 + count / 16;
+            }
+            self.rhythm = (1..=longest).find(|&period| repeats(period, 2 * period)).unwrap_or(0);
+            (self.failures, self.next_survey) = (0, 0);
+        }
+        (self.rhythm > 0 && count >= self.next_survey).then(|| self.window())
+    }
+
+    /// A period can be a multiple of the population's, so failures widen the window.
+    fn window(&self) -> u64 {
+        (BEAT * self.rhythm.max(1) as u64) << self.failures.saturating_sub(1)
+    }
+
+    fn wait(&mut self, generations: u64) {
+        self.failures += 1;
+        self.next_survey =
+            self.samples.len().saturating_add((generations.max(2 * self.window()) / BEAT) as usize);
+    }
+}
+
+impl Surveyor {
+    /// Runs a universe until it has settled, and returns the generation from which its population
+    /// is periodic; none if it has not settled `limit` generations from now.
+    pub fn stabilize(&mut self, universe: &mut Universe, limit: u64) -> Result<Option<u64>> {
+        Ok(self.lifespan(universe.tiles()?, limit)?.map(|(lifespan, _)| lifespan))
+    }
+
+    /// Runs a universe until it has settled, without the cost of finding just when it did.
+    pub fn burn(&mut self, universe: &mut Universe, patience: Patience) -> Result<Option<Ash>> {
+        let tiles = universe.tiles()?;
+        self.run(tiles, patience, None)?.map_or(Ok(None), |outcome| self.ash(tiles, outcome))
+    }
+
+    /// The ash of a universe that has settled, with no period above `longest`.
+    pub fn examine(&mut self, universe: &Universe, longest: u64) -> Result<Ash> {
+        let mut tiles = universe.to_tiles()?;
+        let windows = [BEAT, BEAT * BEAT, longest].map(|window| window.min(longest));
+        for window in windows.into_iter().filter(|_| !universe.rule().grid().is_bounded()) {
+            if let Verdict::Settled(ash) = self.survey(&tiles, window)? {
+                return Ok(ash);
+            }
+        }
+        // A spaceship may be too near to something for a survey to tell, and yet never touch it.
+        let settled = self.lifespan(&mut tiles, longest.saturating_mul(4))?;
+        let (_, outcome) = settled
+            .filter(|&(lifespan, _)| lifespan == universe.generation())
+            .context("the pattern has not settled into still lifes, oscillators and spaceships; stabilize it first")?;
+        self.ash(&tiles, outcome)?
+            .context("the pattern has settled, but into something that needs the edges of its grid")
+    }
+
+    fn lifespan(&mut self, tiles: &mut Tiles, limit: u64) -> Result<Option<(u64, Outcome)>> {
+        let mut history = vec![tiles.population()];
+        let patience = Patience { generations: limit, population: u64::MAX };
+        let Some(outcome) = self.run(tiles, patience, Some(&mut history))? else { return Ok(None) };
+        let periodic = match &outcome {
+            Outcome::Ash(ash) => ash.explains(&history),
+            &Outcome::Loop(period) => {
+                let pairs = history.iter().rev().zip(history.iter().rev().skip(period as usize));
+                period as usize + pairs.take_while(|(later, earlier)| later == earlier).count()
+            }
+        };
+        Ok(Some((tiles.generation() + 1 - periodic as u64, outcome)))
+    }
+
+    fn ash(&mut self, tiles: &Tiles, outcome: Outcome) -> Result<Option<Ash>> {
+        let period = match outcome {
+            Outcome::Ash(ash) => return Ok(Some(ash)),
+            Outcome::Loop(period) => period,
+        };
+        for window in [BEAT, BEAT * BEAT, period] {
+            if let Verdict::Settled(ash) = self.survey(tiles, window.min(period.max(BEAT)))? {
+                return Ok(Some(ash));
+            }
+        }
+        Ok(None)
+    }
+
+    fn run(
+        &mut self,
+        tiles: &mut Tiles,
+        patience: Patience,
+        mut history: Option<&mut Vec<u64>>,
+    ) -> Result<Option<Outcome>> {
+        if tiles.rule().grid().is_bounded() {
+            return Ok(find_loop(tiles, patience, history)?.map(Outcome::Loop));
+        }
+        let mut lookout = Lookout::default();
+        let mut left = patience.generations;
+        loop {
+            let population = tiles.population();
+            if population > patience.population {
+                return Ok(None);
+            }
+            let due = if left == 0 { Some(lookout.window()) } else { lookout.note(population) };
+            match due.map(|window| self.survey(tiles, window)).transpose()? {
+                Some(Verdict::Settled(ash)) => return Ok(Some(Outcome::Ash(ash))),
+                _ if left == 0 => return Ok(None),
+                Some(Verdict::Passing(generations)) => lookout.wait(generations),
+                Some(Verdict::Active) => lookout.wait(0),
+                None => {}
+            }
+            let generations = left.min(BEAT);
+            match &mut history {
+                Some(history) => tiles.record(generations, history)?,
+                None => tiles.advance(generations)?,
+            }
+            left -= generations;
+        }
+    }
+}
+
+/// Brent's method: looks for a cycle from ever later generations, and for ever longer.
+fn find_loop(
+    tiles: &mut Tiles,
+    patience: Patience,
+    mut history: Option<&mut Vec<u64>>,
+) -> Result<Option<u64>> {
+    let (mut left, mut longest) = (patience.generations, 2);
+    while left > 0 && tiles.population() <= patience.population {
+        let (start, mut populations) = (tiles.generation(), Vec::new());
+        let cycle = Cycle::find_noting(tiles, longest.min(left), |population| {
+            populations.push(population)
+        })?;
+        history.iter_mut().for_each(|history| history.extend(&populations));
+        if let Some(cycle) = cycle {
+            return Ok(Some(cycle.period));
+        }
+        (left, longest) = (left - (tiles.generation() - start), longest.saturating_mul(2));
+    }
+    Ok(None)
+}

@@ -1,0 +1,117 @@
+//! Life 1.05, which draws blocks of cells, and Life 1.06, which lists their coordinates.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use super::{Fact, Header, comment_text, pair, plaintext, strip, tagged, write_comments};
+use crate::base::source::{Line, Source};
+use crate::job::stop;
+use crate::life::block::SIDE;
+use crate::life::rule::Rule;
+use crate::life::sheet::Sheet;
+use crate::life::{Run, Universe};
+
+/// Reads the comments and the rule, and passes on every other line that is not blank.
+fn read_lines(
+    source: &Source,
+    header: &mut Header,
+    mut read: impl FnMut(Line) -> Result<()>,
+) -> Result<()> {
+    let is_version = |line: &Line| {
+        strip(line.text.trim(), "#Life").is_some_and(|rest| rest.trim().starts_with("1.0"))
+    };
+    let start = source.lines().find(is_version).map_or(0, |line| line.number);
+    for line in source.lines().filter(|line| !line.text.trim().is_empty() && line.number != start) {
+        stop::check()?;
+        let text = line.text.trim();
+        if let Some(rule) = tagged(text, "#R") {
+            header.set_rule(source, line, rule)?;
+        } else if let Some(name) = tagged(text, "#N") {
+            // Alone, the tag says that the rule is Life.
+            header.notes.name =
+                header.notes.name.take().or((!name.is_empty()).then(|| name.to_owned()));
+        } else if text.starts_with('#') && tagged(text, "#P").is_none() {
+            header.fact_or_comment(source, line, comment_text(text))?;
+        } else if line.number < start {
+            header.comment(text);
+        } else {
+            read(line)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn read_blocks(source: &Source, header: &mut Header) -> Result<Universe> {
+    let (mut sheet, mut corner) = (Sheet::default(), (0, 0));
+    read_lines(source, header, |line| {
+        match tagged(line.text.trim(), "#P").map(|rest| (rest, pair::<i64>(rest))) {
+            Some(("", _)) => corner = (0, 0),
+            Some((_, Some((x, y)))) => corner = (x.into(), y.into()),
+            Some(_) => {
+                bail!(source.error(line.number, 0, "expected #P x y, with 64-bit coordinates"))
+            }
+            None => {
+                plaintext::read_row(
+                    source,
+                    line,
+                    plaintext::indentation(line),
+                    corner,
+                    &mut sheet,
+                )?;
+                corner.1 += 1;
+            }
+        }
+        Ok(())
+    })?;
+    header.universe(source, sheet)
+}
+
+pub fn read_cells(source: &Source, header: &mut Header) -> Result<Universe> {
+    let mut sheet = Sheet::default();
+    read_lines(source, header, |line| {
+        let (x, y) = pair(line.text).ok_or_else(|| {
+            source.error(line.number, 0, "expected a cell's x and y, each of 64 bits")
+        })?;
+        Ok(sheet.add_run(x, x, y).map_err(|cause| source.error(line.number, 0, cause))?)
+    })?;
+    header.universe(source, sheet)
+}
+
+pub fn write_blocks(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let sheet = universe.sheet()?;
+    writeln!(out, "#Life 1.05")?;
+    write_comments(universe, "#D ", &[Fact::Name, Fact::Generation], out)?;
+    if *universe.rule() == Rule::default() {
+        writeln!(out, "#N")?;
+    } else {
+        writeln!(out, "#R {}", universe.rule().name())?;
+    }
+    let mut blocks: Vec<_> = sheet
+        .blocks()
+        .filter_map(|(place, block)| Some((place, block, block.bounds(place)?)))
+        .collect();
+    blocks.sort_unstable_by_key(|&(place, ..)| place);
+    for (_, block, bounds) in blocks {
+        stop::check()?;
+        writeln!(out, "#P {} {}", bounds.left, bounds.top)?;
+        for y in bounds.top..=bounds.bottom {
+            let row = block.row(y as usize % SIDE) >> (bounds.left & 31);
+            let line: String = (0..=row.max(1).ilog2())
+                .map(|x| if row >> x & 1 == 1 { '*' } else { '.' })
+                .collect();
+            writeln!(out, "{line}")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn write_cells(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "#Life 1.06")?;
+    write_comments(universe, "#D ", &[Fact::Name, Fact::Rule, Fact::Generation], out)?;
+    let mut runs = universe.runs();
+    while let Some(Run { left, right, y }) = runs.next()? {
+        (left..=right).try_for_each(|x| writeln!(out, "{x} {y}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,223 @@
+//! Golly's macrocell format: a quadtree's distinct nodes, one a line, children first.
+//!
+//! The file's root is centred on the corner between (-1, 0) and (0, 1), one row below a tree's.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rustc_hash::FxHashMap;
+
+use super::{Fact, Header, comment_text, strip, tagged, write_comments};
+use crate::base::source::Source;
+use crate::life::block::{Block, LEVEL, SetOp};
+use crate::life::tree::{EMPTY, Halt, Id, LOWEST, Part, Store, Tree};
+use crate::life::{Universe, limit};
+
+/// A file may pad its pattern far beyond the plane, but not without end.
+const HIGHEST_LEVEL: u32 = 120;
+
+/// A line of the file. A square smaller than a block is kept in the corner of a leaf.
+#[derive(Clone, Copy)]
+struct Entry {
+    id: Id,
+    level: u8,
+    is_used: bool,
+}
+
+#[derive(Default)]
+struct Reader {
+    store: Store,
+    entries: Vec<Entry>,
+}
+
+pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
+    let mut reader = Reader::default();
+    let (mut started, mut last) = (false, 0);
+    for line in source.lines().filter(|line| !line.text.trim().is_empty()) {
+        let text = line.text.trim();
+        if let Some(rule) = tagged(text, "#R") {
+            header.set_rule(source, line, rule)?;
+        } else if let Some(generation) = tagged(text, "#G") {
+            header.set_generation(source, line, generation)?;
+        } else if text.starts_with('#') {
+            header.fact_or_comment(source, line, comment_text(text))?;
+        } else if started {
+            reader
+                .read_line(text, header.has_history)
+                .map_err(|cause| source.error(line.number, 0, cause))?;
+            match reader.store.spend(100) {
+                Err(Halt::Stopped(why)) => bail!(why),
+                Err(_) => {
+                    bail!(source.error(line.number, 0, "the pattern would pass the memory cap"))
+                }
+                Ok(()) => last = line.number,
+            }
+        } else if strip(text, "[M2]").is_some() {
+            started = true;
+        } else {
+            header.comment(text);
+        }
+    }
+    let Reader { mut store, mut entries } = reader;
+    let Entry { id, level, .. } =
+        entries.pop().unwrap_or(Entry { id: EMPTY, level: 3, is_used: false });
+    if entries.iter().any(|entry| !entry.is_used) {
+        bail!(source.error(
+            last,
+            0,
+            "the last node does not hold all the others, so the file is cut short"
+        ));
+    }
+    let tree = if u32::from(level) > LEVEL {
+        Tree::new(store, id, level.into()).shifted(0, 1)?
+    } else {
+        let (root, half) = (store.join([EMPTY, EMPTY, EMPTY, id]), 1 << (level - 1));
+        Tree::new(store, root, LOWEST).shifted(-half, 1 - half)?
+    };
+    tree.collect();
+    Universe::from_tree(tree, header.rule(), header.generation)
+        .with_context(|| source.name().to_owned())
+}
+
+impl Reader {
+    fn read_line(&mut self, text: &str, has_history: bool) -> Result<()> {
+        ensure!(self.entries.len() < limit::memory() / 64, "the pattern would pass the memory cap");
+        let (id, level) = if text.starts_with(['.', '*', '$']) {
+            (self.store.leaf(&read_square(text)?), 3)
+        } else {
+            let numbers =
+                text.split_whitespace().take(6).map(str::parse).collect::<Result<Vec<u32>, _>>();
+            let Ok(&[level, a, b, c, d]) = numbers.as_deref() else {
+                bail!("expected a level and four node numbers, or a square drawn with . * and $")
+            };
+            ensure!((1..=HIGHEST_LEVEL).contains(&level), "a level is from 1 to {HIGHEST_LEVEL}");
+            (self.read_node(level, [a, b, c, d], has_history)?, level as u8)
+        };
+        self.entries.push(Entry { id, level, is_used: false });
+        Ok(())
+    }
+
+    fn read_node(&mut self, level: u32, numbers: [u32; 4], has_history: bool) -> Result<Id> {
+        if level == 1 {
+            ensure!(
+                has_history || numbers.iter().all(|&state| state < 2),
+                "patterns with more than two states are not supported"
+            );
+            let rows = [0, 2].map(|i| numbers[i] % 2 + 2 * (numbers[i + 1] % 2));
+            return Ok(self.store.leaf(&Block::from_rows(|y| rows.get(y).copied().unwrap_or(0))));
+        }
+        let mut children = [EMPTY; 4];
+        for (child, number) in children.iter_mut().zip(numbers).filter(|&(_, number)| number > 0) {
+            let entry = self
+                .entries
+                .get_mut(number as usize - 1)
+                .ok_or_else(|| anyhow!("node {number} has not been defined yet"))?;
+            ensure!(
+                u32::from(entry.level) + 1 == level,
+                "node {number} is of level {}, not {}",
+                entry.level,
+                level - 1
+            );
+            (*child, entry.is_used) = (entry.id, true);
+        }
+        if level > LEVEL {
+            return Ok(self.store.join(children));
+        }
+        let half = 1 << (level - 1);
+        let block = self.store.blocks(children).into_iter().enumerate().fold(
+            Block::EMPTY,
+            |block, (i, part)| {
+                let moved = Block::from_rows(|y| {
+                    y.checked_sub(i / 2 * half).map_or(0, |y| part.row(y) << (i % 2 * half))
+                });
+                block.combined(SetOp::Union, &moved)
+            },
+        );
+        Ok(self.store.leaf(&block))
+    }
+}
+
+fn read_square(text: &str) -> Result<Block> {
+    let (mut block, mut x, mut y) = (Block::EMPTY, 0, 0);
+    for symbol in text.chars() {
+        match symbol {
+            '$' => (x, y) = (0, y + 1),
+            '.' | '*' if x < 8 && y < 8 => {
+                block.set(x, y, symbol == '*');
+                x += 1;
+            }
+            '.' | '*' => bail!("the square is larger than 8×8"),
+            _ => bail!("expected . * or $"),
+        }
+    }
+    Ok(block)
+}
+
+pub fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let tree = universe.tree().shifted(0, -1)?;
+    writeln!(out, "[M2] (gridlab)\n#R {}", universe.rule().name())?;
+    if universe.generation() > 0 {
+        writeln!(out, "#G {}", universe.generation())?;
+    }
+    write_comments(universe, "#C ", &[Fact::Name], out)?;
+    let mut writer = Writer { out, count: 0, small: FxHashMap::default(), outcome: Ok(()) };
+    tree.fold(|part, level| match part {
+        Part::Leaf(block) => writer.square(block, 0, 0, level),
+        Part::Node(children) => {
+            writer.line(&node_line(level, children.map(|number| number.copied().unwrap_or(0))))
+        }
+    });
+    writer.outcome
+}
+
+fn node_line(level: u32, [a, b, c, d]: [u32; 4]) -> String {
+    format!("{level} {a} {b} {c} {d}")
+}
+
+struct Writer<'a> {
+    out: &'a mut dyn Write,
+    count: u32,
+    /// The numbers of the squares within blocks, by their lines.
+    small: FxHashMap<String, u32>,
+    outcome: Result<()>,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, line: &str) -> u32 {
+        if self.outcome.is_ok() {
+            self.outcome = crate::job::stop::check()
+                .map_err(Into::into)
+                .and_then(|()| Ok(writeln!(self.out, "{line}")?));
+        }
+        self.count += 1;
+        self.count
+    }
+
+    /// Writes part of a block, unless it is empty or has been written, and returns its number.
+    fn square(&mut self, block: &Block, x: usize, y: usize, level: u32) -> u32 {
+        let line = if level == 3 {
+            let rows: [u8; 8] = std::array::from_fn(|i| (block.row(y + i) >> x) as u8);
+            let Some(last) = rows.iter().rposition(|&row| row != 0) else { return 0 };
+            let draw = |&row: &u8| {
+                (0..8 - row.leading_zeros())
+                    .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
+                    .chain(['$'])
+            };
+            rows[..=last].iter().flat_map(draw).collect()
+        } else {
+            let half = 1 << (level - 1);
+            match self.outcome.is_ok().then(|| {
+                [0, 1, 2, 3]
+                    .map(|i| self.square(block, x + i % 2 * half, y + i / 2 * half, level - 1))
+            }) {
+                None | Some([0, 0, 0, 0]) => return 0,
+                Some(children) => node_line(level, children),
+            }
+        };
+        self.small.get(&line).copied().unwrap_or_else(|| {
+            let number = self.line(&line);
+            self.small.insert(line, number);
+            number
+        })
+    }
+}

@@ -1,0 +1,323 @@
+//! Pattern files. A format is told from the content when reading, and from the extension when saving.
+//!
+//! Every format keeps the name, comments, rule, position and generation. One that has no field for
+//! something carries it in a comment such as `Generation: 100`, which other programs pass over.
+
+mod lif;
+mod macrocell;
+mod plaintext;
+mod rle;
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::rule::Rule;
+use super::sheet::Sheet;
+use super::{Notes, Universe, apgcode, cycle, soup};
+use crate::base::source::{Line, Source};
+
+/// The most cells that are written one by one; a macrocell file has no such limit.
+const MOST_WRITTEN: u128 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life105,
+    Life106,
+    Macrocell,
+    Apgcode,
+}
+
+impl Format {
+    pub fn from_extension(extension: &str) -> Result<Format> {
+        Ok(match extension {
+            "rle" => Format::Rle,
+            "cells" | "txt" => Format::Plaintext,
+            "lif" | "life" => Format::Life105,
+            "mc" => Format::Macrocell,
+            "apg" | "apgcode" => Format::Apgcode,
+            _ => bail!(
+                "cannot tell the format from the extension; use .rle, .mc, .cells, .lif, .apg, .png or .svg"
+            ),
+        })
+    }
+
+    fn of(source: &Source) -> Option<Format> {
+        let lines = || source.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty());
+        // A header may come after a title, or any other text.
+        let declared = lines().find_map(|line| match line.as_bytes()[0] {
+            b'[' => strip(line, "[M2]").map(|_| Format::Macrocell),
+            b'#' => strip(line, "#Life").and_then(|version| match version.trim() {
+                "1.05" => Some(Format::Life105),
+                "1.06" => Some(Format::Life106),
+                _ => None,
+            }),
+            _ => rle::is_header(line).then_some(Format::Rle),
+        });
+        let data = || lines().filter(|line| !line.starts_with(['#', '!']));
+        declared.or_else(|| match data().next() {
+            _ if lines().any(|line| strip(line, "#P ").is_some())
+                && data().all(plaintext::is_row) =>
+            {
+                Some(Format::Life105)
+            }
+            Some(line) if apgcode::is_code(line) => Some(Format::Apgcode),
+            Some(line) if pair::<i128>(line).is_some() => Some(Format::Life106),
+            Some(line)
+                if plaintext::is_row(line) && !data().any(|line| line.contains(['$', '!'])) =>
+            {
+                Some(Format::Plaintext)
+            }
+            Some(line) if rle::could_start(line) => Some(Format::Rle),
+            None if lines().eq(["!"]) => Some(Format::Rle),
+            _ => lines()
+                .any(|line| line.starts_with('!') || plaintext::is_row(line))
+                .then_some(Format::Plaintext),
+        })
+    }
+}
+
+/// Reads a pattern in any format. A `rule` overrides the file's own.
+pub fn read(source: &Source, rule: Option<Rule>) -> Result<Universe> {
+    let mut header = Header { forced_rule: rule, ..Header::default() };
+    let mut universe = match Format::of(source) {
+        Some(Format::Rle) => rle::read(source, &mut header),
+        Some(Format::Plaintext) => plaintext::read(source, &mut header),
+        Some(Format::Life105) => lif::read_blocks(source, &mut header),
+        Some(Format::Life106) => lif::read_cells(source, &mut header),
+        Some(Format::Macrocell) => macrocell::read(source, &mut header),
+        Some(Format::Apgcode) => read_apgcode(source, &mut header),
+        None => {
+            let line = source
+                .lines()
+                .find(|line| !line.text.trim().is_empty() && !line.text.starts_with('#'));
+            let cause =
+                "expected a pattern: RLE, plaintext, Life 1.05 or 1.06, macrocell or an apgcode";
+            Err(source.error(line.map_or(0, |line| line.number), 0, cause).into())
+        }
+    }?;
+    *universe.notes_mut() = header.notes;
+    Ok(universe)
+}
+
+pub fn write(universe: &Universe, format: Format, out: &mut dyn Write) -> Result<()> {
+    ensure!(
+        format == Format::Macrocell || universe.population() <= MOST_WRITTEN,
+        "the pattern has more than {MOST_WRITTEN} cells, which only a macrocell file (.mc) can hold"
+    );
+    match format {
+        Format::Rle => rle::write(universe, out),
+        Format::Plaintext => plaintext::write(universe, out),
+        Format::Life105 => lif::write_blocks(universe, out),
+        Format::Life106 => lif::write_cells(universe, out),
+        Format::Macrocell => macrocell::write(universe, out),
+        Format::Apgcode => {
+            let code = cycle::identify(universe, cycle::USUAL_PERIOD)?.and_then(|(_, code)| code);
+            let code =
+                code.context("only a still life, an oscillator or a spaceship has an apgcode")?;
+            write_comments(universe, "#C ", &[Fact::Name, Fact::Rule], out)?;
+            Ok(writeln!(out, "{code}")?)
+        }
+    }
+}
+
+pub fn text(universe: &Universe, format: Format) -> Result<String> {
+    let mut bytes = Vec::new();
+    write(universe, format, &mut bytes)?;
+    Ok(String::from_utf8(bytes)?)
+}
+
+fn read_apgcode(source: &Source, header: &mut Header) -> Result<Universe> {
+    let mut sheet = None;
+    for line in source.lines().filter(|line| !line.text.trim().is_empty()) {
+        let code = line.text.trim();
+        if code.starts_with('#') {
+            header.fact_or_comment(source, line, comment_text(code))?;
+        } else if sheet.is_some() {
+            bail!(source.error(line.number, 0, "expected nothing after the apgcode"));
+        } else {
+            sheet = Some(
+                apgcode::decode(code)
+                    .map_err(|(at, cause)| source.error(line.number, at + 1, cause))?,
+            );
+        }
+    }
+    header.place(source, sheet.unwrap_or_default(), None)
+}
+
+/// All that a file says besides its cells.
+#[derive(Default)]
+struct Header {
+    notes: Notes,
+    forced_rule: Option<Rule>,
+    rule: Option<Rule>,
+    /// Whether the cells are the states of LifeHistory, of which the odd ones are alive.
+    has_history: bool,
+    generation: u64,
+    position: Option<(i64, i64)>,
+}
+
+impl Header {
+    fn rule(&self) -> Rule {
+        self.forced_rule.as_ref().or(self.rule.as_ref()).cloned().unwrap_or_default()
+    }
+
+    fn set_rule(&mut self, source: &Source, line: Line, text: &str) -> Result<()> {
+        self.has_history = strip(text.trim(), "LifeHistory").is_some();
+        if self.forced_rule.is_none() && !text.trim().is_empty() {
+            self.rule =
+                Some(Rule::parse(text).map_err(|cause| source.error(line.number, 0, cause))?);
+        }
+        Ok(())
+    }
+
+    fn set_generation(&mut self, source: &Source, line: Line, text: &str) -> Result<()> {
+        let generation = text
+            .trim()
+            .replace(',', "")
+            .parse::<i64>()
+            .ok()
+            .and_then(|number| u64::try_from(number).ok());
+        self.generation = generation.ok_or_else(|| {
+            source.error(line.number, 0, "expected a generation from 0 to 2^63 - 1")
+        })?;
+        Ok(())
+    }
+
+    fn comment(&mut self, text: &str) {
+        self.notes.comments.push(text.trim_end().to_owned());
+    }
+
+    fn fact_or_comment(&mut self, source: &Source, line: Line, text: &str) -> Result<()> {
+        let value = |key: &str| strip(text.trim(), key).map(str::trim);
+        if let Some(name) = value("Name:").filter(|_| self.notes.name.is_none()) {
+            self.notes.name = Some(name.to_owned());
+        } else if let Some(author) = value("Author:").filter(|_| self.notes.author.is_none()) {
+            self.notes.author = Some(author.to_owned());
+        } else if let Some(rule) =
+            value("Rule:").filter(|rule| self.rule.is_none() && !rule.contains(' '))
+        {
+            self.set_rule(source, line, rule)?;
+        } else if let Some(number) =
+            value("Generation:").filter(|number| number.parse::<u64>().is_ok())
+        {
+            self.set_generation(source, line, number)?;
+        } else if let Some(position) = value("Position:").and_then(pair) {
+            self.position = Some(position);
+        } else {
+            self.comment(text);
+        }
+        Ok(())
+    }
+
+    /// Makes a universe of cells that were read from the position, or else from (0, 0). Golly centres
+    /// those on a bounded grid, by their declared `size` if they have one.
+    fn place(
+        &self,
+        source: &Source,
+        mut sheet: Sheet,
+        size: Option<(i128, i128)>,
+    ) -> Result<Universe> {
+        if let (None, Some(bounds)) = (self.position, sheet.bounds()) {
+            let (width, height) =
+                size.unwrap_or((i128::from(bounds.right) + 1, i128::from(bounds.bottom) + 1));
+            sheet = soup::centred(sheet, width, height, &self.rule());
+        }
+        self.universe(source, sheet)
+    }
+
+    fn universe(&self, source: &Source, sheet: Sheet) -> Result<Universe> {
+        Universe::from_sheet(sheet, self.rule(), self.generation)
+            .with_context(|| source.name().to_owned())
+    }
+}
+
+/// What a format has no field for.
+#[derive(Clone, Copy)]
+enum Fact {
+    Name,
+    Rule,
+    Generation,
+    Position,
+}
+
+/// Writes the facts that differ from what a reader would assume, and then the comments.
+fn write_comments(
+    universe: &Universe,
+    prefix: &str,
+    facts: &[Fact],
+    out: &mut dyn Write,
+) -> Result<()> {
+    let notes = universe.notes();
+    let mut lines = Vec::new();
+    for fact in facts {
+        match fact {
+            Fact::Name => {
+                lines.extend(notes.name.iter().map(|name| format!("Name: {}", one_line(name))));
+                lines.extend(
+                    notes.author.iter().map(|author| format!("Author: {}", one_line(author))),
+                );
+            }
+            Fact::Rule if *universe.rule() != Rule::default() => {
+                lines.push(format!("Rule: {}", universe.rule().name()))
+            }
+            Fact::Generation if universe.generation() > 0 => {
+                lines.push(format!("Generation: {}", universe.generation()))
+            }
+            Fact::Position => {
+                lines.extend(position(universe).map(|(x, y)| format!("Position: {x} {y}")))
+            }
+            _ => {}
+        }
+    }
+    for line in lines.iter().chain(&notes.comments).flat_map(|text| text.split(['\n', '\r'])) {
+        writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+    }
+    Ok(())
+}
+
+/// The corner of the bounds, unless a reader would put it there anyway.
+fn position(universe: &Universe) -> Option<(i64, i64)> {
+    let corner = universe.bounds().map(|bounds| (bounds.left, bounds.top));
+    corner.filter(|&corner| corner != (0, 0) || universe.rule().grid().is_bounded())
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(['\n', '\r'], " ")
+}
+
+/// The text of a `#` line, without the `C` or `D` that marks it as a comment.
+fn comment_text(line: &str) -> &str {
+    let text = &line[1..];
+    let unmarked = text
+        .strip_prefix(['C', 'c', 'D', 'd'])
+        .filter(|rest| !rest.starts_with(char::is_alphabetic));
+    let text = unmarked.unwrap_or(text);
+    text.strip_prefix(' ').unwrap_or(text)
+}
+
+/// What follows a tag such as `#R`, if that is the line's first word.
+fn tagged<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
+    strip(line, tag)
+        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
+        .map(str::trim)
+}
+
+/// Strips a prefix in any letter case.
+fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
+}
+
+/// Two numbers, with white space or a comma between.
+fn pair<T: FromStr>(text: &str) -> Option<(T, T)> {
+    let (x, y) =
+        text.trim().split_once(',').or_else(|| text.trim().split_once(char::is_whitespace))?;
+    Some((x.trim().parse().ok()?, y.trim().parse().ok()?))
+}

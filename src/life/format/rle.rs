@@ -1,0 +1,251 @@
+//! Run-length encoding, with Golly's `#CXRLE` line for the position and generation.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use super::{Header, comment_text, one_line, pair, position, strip, tagged, write_comments};
+use crate::base::source::{Line, Source};
+use crate::job::stop;
+use crate::life::geometry::coordinate;
+use crate::life::sheet::Sheet;
+use crate::life::{Run, Universe};
+
+const LINE_LENGTH: usize = 70;
+
+pub fn is_header(line: &str) -> bool {
+    strip(line, "x").is_some_and(|rest| rest.trim_start().starts_with('='))
+}
+
+/// Whether a line looks like the start of a pattern that has no header.
+pub fn could_start(line: &str) -> bool {
+    line.contains('$')
+        || line.split('!').next().unwrap_or("").chars().all(|c| "0123456789boBO.A \t".contains(c))
+}
+
+pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
+    let size_line = source.lines().find(|line| is_header(line.text.trim())).map(|line| line.number);
+    let mut size = None;
+    let mut body = Body::default();
+    let mut last = 0;
+    for line in source.lines() {
+        stop::check()?;
+        let text = line.text.trim();
+        if text.is_empty() {
+            continue;
+        }
+        if body.is_finished {
+            if is_header(text) {
+                bail!(source.error(
+                    line.number,
+                    0,
+                    "a second pattern starts here; a file can hold only one"
+                ));
+            }
+            header.comment(if text.starts_with('#') { comment_text(text) } else { text });
+        } else if text.starts_with('#') && last > 0 {
+            header.comment(comment_text(text));
+        } else if text.starts_with('#') {
+            read_hash_line(source, line, header)?;
+        } else if Some(line.number) == size_line {
+            size = read_size_line(source, line, header)?;
+        } else if Some(line.number) < size_line {
+            header.comment(text);
+        } else {
+            body.read(line.text, header)
+                .map_err(|(column, cause)| source.error(line.number, column, cause))?;
+            last = line.number;
+        }
+    }
+    // A script's one-liner may leave out the end mark, but in a file its absence means damage.
+    let is_typed =
+        size_line.is_none() && source.name() == "text" && source.text().trim().lines().count() == 1;
+    if !body.is_finished && (!is_typed || body.count.is_some()) {
+        bail!(source.error(
+            last.max(size_line.unwrap_or(0)),
+            0,
+            "the pattern ends without its !, so it may be cut short"
+        ));
+    }
+    header.place(source, body.sheet, size)
+}
+
+fn read_hash_line(source: &Source, line: Line, header: &mut Header) -> Result<()> {
+    let text = line.text.trim();
+    let corner = tagged(text, "#P").or(tagged(text, "#R")).and_then(pair);
+    if let Some(fields) = tagged(text, "#CXRLE") {
+        let fields = fields.split_whitespace().collect::<Vec<_>>().join(" ");
+        for field in fields.replace(" =", "=").replace("= ", "=").replace(", ", ",").split(' ') {
+            if let Some(value) = strip(field, "Pos=") {
+                let expected =
+                    || source.error(line.number, 0, "expected Pos=x,y, with 64-bit coordinates");
+                header.position = Some(pair(value).ok_or_else(expected)?);
+            } else if let Some(value) = strip(field, "Gen=") {
+                header.set_generation(source, line, value)?;
+            }
+        }
+    } else if corner.is_some() {
+        header.position = header.position.or(corner);
+    } else if let Some(rule) =
+        text.strip_prefix("#r ").or(tagged(text, "#R").filter(|rule| rule.contains('/')))
+    {
+        header.set_rule(source, line, rule)?;
+    } else if let Some(name) =
+        tagged(text, "#N").filter(|name| !name.is_empty() && header.notes.name.is_none())
+    {
+        header.notes.name = Some(name.to_owned());
+    } else if let Some(author) = tagged(text, "#O").filter(|_| header.notes.author.is_none()) {
+        header.notes.author = Some(author.to_owned());
+    } else {
+        header.comment(tagged(text, "#N").or(tagged(text, "#O")).unwrap_or(comment_text(text)));
+    }
+    Ok(())
+}
+
+/// Reads `x = 3, y = 3, rule = B3/S23`. The size only ever centres a pattern, and never cuts it.
+fn read_size_line(
+    source: &Source,
+    line: Line,
+    header: &mut Header,
+) -> Result<Option<(i128, i128)>> {
+    let malformed =
+        || source.error(line.number, 0, "expected a header such as x = 3, y = 3, rule = B3/S23");
+    let mut rest = line.text.trim();
+    let mut number = |key: &str| {
+        let value = strip(rest, key)?.trim_start().strip_prefix('=')?.trim_start();
+        let (digits, after) =
+            value.split_at(value.find(|c: char| !c.is_ascii_digit()).unwrap_or(value.len()));
+        rest = after.trim_start_matches([',', ';', ' ', '\t']);
+        digits.parse::<u128>().ok().map(|size| size.min(u64::MAX.into()) as i128)
+    };
+    let size = number("x").zip(number("y")).ok_or_else(malformed)?;
+    if !rest.is_empty() {
+        let rule = strip(rest, "rule")
+            .and_then(|rest| rest.trim_start().strip_prefix('='))
+            .ok_or_else(malformed)?;
+        header.set_rule(source, line, rule.trim_end_matches(','))?;
+    }
+    Ok(Some(size).filter(|&(width, height)| width > 0 && height > 0))
+}
+
+#[derive(Default)]
+struct Body {
+    sheet: Sheet,
+    x: i128,
+    y: i128,
+    /// A count may be broken by a line end.
+    count: Option<u64>,
+    /// `B` is a dead cell in capitals, unless `A` shows that the letters are states.
+    has_a: bool,
+    has_b: bool,
+    is_finished: bool,
+}
+
+impl Body {
+    /// Reads a line of runs; fails with a column and a cause.
+    fn read(&mut self, line: &str, header: &mut Header) -> Result<(), (usize, anyhow::Error)> {
+        for (column, (at, symbol)) in line.char_indices().enumerate() {
+            self.read_symbol(symbol, header).map_err(|cause| (column + 1, cause))?;
+            if self.is_finished {
+                let remark = line[at + 1..].trim();
+                header.notes.comments.extend((!remark.is_empty()).then(|| remark.to_owned()));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_symbol(&mut self, symbol: char, header: &Header) -> Result<()> {
+        if let Some(digit) = symbol.to_digit(10) {
+            let count = self
+                .count
+                .unwrap_or(0)
+                .checked_mul(10)
+                .and_then(|count| count.checked_add(digit.into()));
+            let Some(count) = count else { bail!("the count is past 64 bits") };
+            self.count = Some(count);
+            return Ok(());
+        }
+        if symbol.is_whitespace() {
+            return Ok(());
+        }
+        let count = i128::from(self.count.take().unwrap_or(1));
+        self.has_a |= symbol == 'A';
+        self.has_b |= symbol == 'B';
+        let alive = match symbol {
+            'o' | 'O' => true,
+            'b' | '.' => false,
+            'A'..='F' if header.has_history => matches!(symbol, 'A' | 'C' | 'E'),
+            'A' | 'B' if !(self.has_a && self.has_b) => symbol == 'A',
+            'A'..='X' => bail!(
+                "expected a digit, b, o, $ or !; patterns with more than two states are not supported"
+            ),
+            '$' => {
+                (self.x, self.y) = (0, self.y + count);
+                return Ok(());
+            }
+            '!' => {
+                self.is_finished = true;
+                return Ok(());
+            }
+            _ => bail!("expected a digit, b, o, $ or !"),
+        };
+        if alive && count > 0 {
+            let (x, y) = header.position.map_or((0, 0), |(x, y)| (i128::from(x), i128::from(y)));
+            self.sheet.add_run(
+                coordinate(x + self.x)?,
+                coordinate(x + self.x + count - 1)?,
+                coordinate(y + self.y)?,
+            )?;
+        }
+        self.x += count;
+        Ok(())
+    }
+}
+
+pub fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let bounds = universe.bounds();
+    let (left, top) = bounds.map_or((0, 0), |bounds| (bounds.left, bounds.top));
+    match universe.generation() {
+        0 if position(universe).is_none() => {}
+        0 => writeln!(out, "#CXRLE Pos={left},{top}")?,
+        generation => writeln!(out, "#CXRLE Pos={left},{top} Gen={generation}")?,
+    }
+    for (tag, text) in [("#N", &universe.notes().name), ("#O", &universe.notes().author)] {
+        if let Some(text) = text {
+            writeln!(out, "{tag} {}", one_line(text))?;
+        }
+    }
+    write_comments(universe, "#C ", &[], out)?;
+    let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width(), bounds.height()));
+    writeln!(out, "x = {width}, y = {height}, rule = {}", universe.rule().name())?;
+
+    let mut line = Vec::new();
+    let mut put = |count: u64, symbol: u8| -> Result<()> {
+        let start = line.len();
+        if count > 1 {
+            write!(line, "{count}")?;
+        }
+        line.extend((count > 0).then_some(symbol));
+        if line.len() > LINE_LENGTH {
+            out.write_all(&line[..start])?;
+            out.write_all(b"\n")?;
+            line.drain(..start);
+        }
+        Ok(())
+    };
+    let (mut runs, mut x, mut row) = (universe.runs(), left, top);
+    while let Some(Run { left: from, right, y }) = runs.next()? {
+        if y > row {
+            put(y.abs_diff(row), b'$')?;
+            (x, row) = (left, y);
+        }
+        put(from.abs_diff(x), b'b')?;
+        put(right.abs_diff(from) + 1, b'o')?;
+        x = right.wrapping_add(1);
+    }
+    put(1, b'!')?;
+    out.write_all(&line)?;
+    Ok(writeln!(out)?)
+}

@@ -1,0 +1,222 @@
+//! The inner loops of both engines.
+//!
+//! A loop is written once, as a `Task` that is generic over the vector type and the rule's logic.
+//! `Circuit::run` picks the instance for this rule and this processor. Everything under a task is
+//! inlined into it, and uses no closures, so that all of it is compiled for that processor.
+
+mod lanes;
+mod logic;
+
+pub use self::lanes::{Lanes, Portable};
+pub use self::logic::Logic;
+use self::logic::{Diagram, Life, Row, Totalistic};
+use super::block::Block;
+use super::rule::{Rule, Table};
+
+pub trait Task {
+    type Output;
+    fn run<V: Lanes>(self, logic: &impl Logic) -> Self::Output;
+}
+
+/// The cheapest logic that computes a table.
+#[derive(Clone)]
+pub enum Circuit {
+    Life,
+    Totalistic(Totalistic),
+    Diagram(Diagram),
+}
+
+impl Circuit {
+    /// `totals` are the counts for birth and survival, if the table depends on nothing else.
+    pub fn new(table: &Table, totals: Option<[[bool; 9]; 2]>) -> Circuit {
+        let life =
+            [std::array::from_fn(|count| count == 3), std::array::from_fn(|count| count / 2 == 1)];
+        match totals {
+            Some(totals) if totals == life => Circuit::Life,
+            Some(totals) => Circuit::Totalistic(Totalistic::new(totals)),
+            None => Circuit::Diagram(Diagram::new(table)),
+        }
+    }
+
+    #[inline]
+    pub fn run<T: Task>(&self, task: T) -> T::Output {
+        match self {
+            Circuit::Life => on_this_processor(task, &Life),
+            Circuit::Totalistic(logic) => on_this_processor(task, logic),
+            Circuit::Diagram(logic) => on_this_processor(task, logic),
+        }
+    }
+}
+
+#[inline]
+fn on_this_processor<T: Task>(task: T, logic: &impl Logic) -> T::Output {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has just been seen to have AVX2.
+        return unsafe { lanes::with_avx2(task, logic) };
+    }
+    portably(task, logic)
+}
+
+#[inline(never)]
+fn portably<T: Task>(task: T, logic: &impl Logic) -> T::Output {
+    task.run::<Portable>(logic)
+}
+
+/// The next generation of the middle one of 3×3 blocks, given in reading order.
+///
+/// Five rows of sums are made: one for each vector of the block, and one for its rim, which has
+/// the row above the block in its last lane and the row below in its first.
+#[inline(always)]
+pub fn step_block<V: Lanes>(logic: &impl Logic, around: [&Block; 9]) -> [V; 4] {
+    #[inline(always)]
+    fn row<V: Lanes>(west: V, centre: V, east: V) -> Row<V> {
+        Row::new(centre.west(west), centre, centre.east(east))
+    }
+    #[inline(always)]
+    fn inner<V: Lanes>(around: [&Block; 9], i: usize) -> Row<V> {
+        row(V::load(&around[3].0[i]), V::load(&around[4].0[i]), V::load(&around[5].0[i]))
+    }
+    #[inline(always)]
+    fn rim<V: Lanes>(around: [&Block; 9], column: usize) -> V {
+        V::load(&around[column].0[3]).with_first(V::load(&around[6 + column].0[0]))
+    }
+    let rim = row(rim::<V>(around, 0), rim(around, 1), rim(around, 2));
+    let (first, last) = (inner::<V>(around, 0), inner::<V>(around, 3));
+    let (above, below) = (last.wrapped_above(rim), first.wrapped_below(rim));
+    logic.next(&[above, first, inner(around, 1), inner(around, 2), last, below])
+}
+
+/// `step_block` as a task of its own, for a block whose surroundings had to be pieced together.
+pub struct StepBlock<'a>(pub &'a [Block; 9]);
+
+impl Task for StepBlock<'_> {
+    type Output = Block;
+
+    #[inline(always)]
+    fn run<V: Lanes>(self, logic: &impl Logic) -> Block {
+        let [a, b, c, d] = step_block::<V>(logic, self.0.each_ref());
+        Block([a.store(), b.store(), c.store(), d.store()])
+    }
+}
+
+/// The middle of 2×2 blocks after at most 16 generations, which is HashLife's base case.
+pub fn leap(rule: &Rule, generation: u64, group: [&Block; 4], generations: u32) -> Block {
+    let mut square = Square::new(group);
+    if rule.alternates() {
+        for i in 0..generations {
+            rule.circuit(generation + u64::from(i))
+                .run(Leap { square: &mut square, generations: 1 });
+        }
+    } else {
+        rule.circuit(0).run(Leap { square: &mut square, generations });
+    }
+    square.middle()
+}
+
+/// 64×64 cells. Vector i holds rows i, i + 16, i + 32 and i + 48, in 64-bit lanes.
+#[repr(align(32))]
+struct Square([[u32; 8]; 16]);
+
+impl Square {
+    #[inline]
+    fn new([nw, ne, sw, se]: [&Block; 4]) -> Square {
+        Square(std::array::from_fn(|y| {
+            let low = y + 16;
+            [
+                nw.row(y),
+                ne.row(y),
+                nw.row(low),
+                ne.row(low),
+                sw.row(y),
+                se.row(y),
+                sw.row(low),
+                se.row(low),
+            ]
+        }))
+    }
+
+    #[inline]
+    fn middle(&self) -> Block {
+        Block::from_rows(|y| {
+            let (vector, lane) = (&self.0[y % 16], 2 + 2 * (y / 16));
+            vector[lane] >> 16 | vector[lane + 1] << 16
+        })
+    }
+}
+
+/// Steps a square in place. Its edges go wrong, but by only one more cell in each generation.
+struct Leap<'a> {
+    square: &'a mut Square,
+    generations: u32,
+}
+
+impl Task for Leap<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Lanes>(self, logic: &impl Logic) {
+        #[inline(always)]
+        fn row<V: Lanes>(cells: V) -> Row<V> {
+            Row::new(cells.wide_west(), cells, cells.wide_east())
+        }
+        let vectors = &mut self.square.0;
+        for _ in 0..self.generations {
+            let first = V::load(&vectors[0]);
+            let (mut above, mut top) =
+                (row(V::load(&vectors[15]).wide_rotate_forward()), row(first));
+            for at in [0, 4, 8, 12] {
+                let below =
+                    row(if at < 12 { V::load(&vectors[at + 4]) } else { first.wide_rotate_back() });
+                let (second, third) =
+                    (row(V::load(&vectors[at + 1])), row(V::load(&vectors[at + 2])));
+                let bottom = row(V::load(&vectors[at + 3]));
+                let next = logic.next(&[above, top, second, third, bottom, below]);
+                for i in 0..4 {
+                    vectors[at + i] = next[i].store();
+                }
+                (above, top) = (bottom, below);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::life::block::Place;
+    use crate::life::naive;
+    use crate::life::sheet::Sheet;
+
+    fn agrees_with_the_table(rule: &str, logic: &impl Logic) {
+        let rule = Rule::parse(rule).unwrap();
+        let mut rng = Rng::new(7);
+        let blocks: [Block; 9] =
+            std::array::from_fn(|_| Block::from_rows(|_| rng.next_u64() as u32));
+        let mut sheet: Sheet =
+            (0..9).map(|i| (Place { x: i % 3, y: i / 3 }, blocks[i as usize])).collect();
+        sheet = naive::step(&sheet, &rule, 0).unwrap();
+        assert_eq!(portably(StepBlock(&blocks), logic), sheet.window(32, 32));
+        assert_eq!(on_this_processor(StepBlock(&blocks), logic), sheet.window(32, 32));
+
+        (1..16).for_each(|generation| sheet = naive::step(&sheet, &rule, generation).unwrap());
+        let group = [0, 1, 3, 4].map(|i| &blocks[i]);
+        let mut square = Square::new(group);
+        portably(Leap { square: &mut square, generations: 16 }, logic);
+        assert_eq!(square.middle(), sheet.window(16, 16));
+        assert_eq!(leap(&rule, 0, group, 16), sheet.window(16, 16));
+    }
+
+    #[test]
+    fn portable_and_native_kernels_match_the_naive_engine() {
+        for name in ["B3/S23", "B3678/S34678", "B1358/S0247", "B2-a4wz/S12k5-j8", "B24/S35H", "B/S"]
+        {
+            match Rule::parse(name).unwrap().circuit(0) {
+                Circuit::Life => agrees_with_the_table(name, &Life),
+                Circuit::Totalistic(logic) => agrees_with_the_table(name, logic),
+                Circuit::Diagram(logic) => agrees_with_the_table(name, logic),
+            }
+        }
+    }
+}

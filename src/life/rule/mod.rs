@@ -1,0 +1,237 @@
+//! Two-state rules on the 3×3 neighbourhood.
+//!
+//! Whatever its notation, a rule is a table of 512 entries and a grid. A rule that brings empty
+//! space to life (B0) is run as Golly runs it: the universe holds the cells that differ from the
+//! background. If the background blinks, even and odd generations have different tables.
+
+mod grid;
+mod hensel;
+mod notation;
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Result, anyhow};
+
+pub use self::grid::Grid;
+use super::kernel::Circuit;
+use crate::base::text::printable;
+
+pub const ENTRIES: usize = 512;
+pub const CENTRE: usize = 1 << 4;
+
+/// A cell's next state, by its neighbourhood: bits 0 to 8 are the nine cells in reading order.
+pub type Table = [bool; ENTRIES];
+
+/// Cheap to clone. Two rules are equal if they do the same, however they were spelt.
+#[derive(Clone)]
+pub struct Rule(Arc<Compiled>);
+
+#[derive(Clone)]
+struct Compiled {
+    name: String,
+    grid: Grid,
+    /// What is really run from an even generation, and from an odd one.
+    tables: [Table; 2],
+    circuits: [Circuit; 2],
+    alternates: bool,
+}
+
+impl Rule {
+    pub fn parse(text: &str) -> Result<Rule> {
+        let compact: String = text.split_whitespace().collect();
+        if compact == "B3/S23" {
+            return Ok(Rule::default());
+        }
+        let read = || -> Result<Rule> {
+            let (rule, grid) = match compact.split_once(':') {
+                Some((rule, grid)) => (rule, Grid::parse(grid)?),
+                None => (compact.as_str(), Grid::default()),
+            };
+            Ok(Rule::new(&notation::parse(rule)?, grid))
+        };
+        read().map_err(|cause| {
+            let shown: String = text.trim().chars().take(120).collect();
+            anyhow!("unsupported rule \"{}\": {cause}", printable(&shown))
+        })
+    }
+
+    pub fn new(table: &Table, grid: Grid) -> Rule {
+        let run = |before: bool, after: bool| -> Table {
+            std::array::from_fn(|i| table[if before { ENTRIES - 1 - i } else { i }] != after)
+        };
+        let tables = match (table[0], table[ENTRIES - 1]) {
+            (false, _) => [*table; 2],
+            (true, true) => [run(true, true); 2],
+            (true, false) => [run(false, true), run(true, false)],
+        };
+        let circuit = |table: &Table| Circuit::new(table, notation::totals(table, notation::MOORE));
+        Rule(Arc::new(Compiled {
+            name: format!("{}{grid}", notation::name(table)),
+            grid,
+            circuits: tables.each_ref().map(circuit),
+            alternates: tables[0] != tables[1],
+            tables,
+        }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.0.grid
+    }
+
+    /// The same rule on the unbounded plane.
+    pub fn unbounded(&self) -> Rule {
+        match self.name().split_once(':') {
+            Some((name, _)) => Rule::parse(name).expect("a rule's own name can be read"),
+            None => self.clone(),
+        }
+    }
+
+    /// A copy that shares no memory with this rule.
+    pub fn unshared(&self) -> Rule {
+        Rule(Arc::new(Compiled::clone(&self.0)))
+    }
+
+    /// Whether even and odd generations follow different tables.
+    pub fn alternates(&self) -> bool {
+        self.0.alternates
+    }
+
+    /// The table that takes `generation` to the next. It leaves empty space empty.
+    pub fn table(&self, generation: u64) -> &Table {
+        &self.0.tables[(generation % 2) as usize]
+    }
+
+    pub fn circuit(&self, generation: u64) -> &Circuit {
+        &self.0.circuits[(generation % 2) as usize]
+    }
+
+    /// Whether this is Conway's Life, on any grid.
+    pub fn is_life(&self) -> bool {
+        self.name().split(':').next() == Some("B3/S23")
+    }
+}
+
+impl Default for Rule {
+    /// Conway's Life.
+    fn default() -> Rule {
+        static LIFE: LazyLock<Rule> =
+            LazyLock::new(|| Rule::parse("23/3").expect("Life is a rule"));
+        LIFE.clone()
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Rule) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.name() == other.name()
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+
+    fn name(text: &str) -> String {
+        Rule::parse(text).unwrap().name().to_owned()
+    }
+
+    #[test]
+    fn spellings_of_life() {
+        let map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+        for text in [
+            "b3s23",
+            "23/3",
+            "S23/B3",
+            "s32b3",
+            "B3_S23",
+            "Life",
+            "LifeHistory",
+            " B3 / S23 ",
+            "B3/23",
+            map,
+        ] {
+            assert_eq!(name(text), "B3/S23", "{text}");
+        }
+    }
+
+    #[test]
+    fn names_are_canonical() {
+        for (text, canonical) in [
+            ("B234", "B234/S"),
+            ("/2", "B2/S"),
+            ("B2ceikn/S12", "B2-a/S12"),
+            ("B2nic/S", "B2cin/S"),
+            ("B4-qjrtwz/S", "B4aceikny/S"),
+            ("B2-aceikn3/S", "B3/S"),
+            ("b245/s3h", "B245/S3H"),
+            ("B13/S012V:t8", "B13/S012V:T8,8"),
+            ("B3/S23:P0,0", "B3/S23"),
+            ("B03/S23:P5,0", "B03/S23:P5,0"),
+        ] {
+            assert_eq!(name(text), canonical);
+        }
+    }
+
+    #[test]
+    fn every_arrangement_has_a_letter() {
+        let lettered = (0..ENTRIES).filter(|&i| hensel::letter(i).is_some()).count();
+        assert_eq!(lettered, ENTRIES - 4);
+    }
+
+    #[test]
+    fn any_table_survives_being_named() {
+        let mut rng = Rng::new(1);
+        for _ in 0..20 {
+            let table: Table = std::array::from_fn(|i| i > 0 && rng.below(2) == 1);
+            assert_eq!(
+                Rule::parse(Rule::new(&table, Grid::default()).name()).unwrap().table(0),
+                &table
+            );
+        }
+    }
+
+    #[test]
+    fn other_rules_are_refused_by_name() {
+        let rules = [
+            "",
+            "é",
+            "B3/S23/3",
+            "345/2/4",
+            "B9/S",
+            "B5/SV",
+            "B1a/S",
+            "B2o/S2mH",
+            "W110",
+            "WireWorld",
+            "Banks-I",
+        ];
+        let grids = [
+            "B3/S23:K4*,4",
+            "B3/S23:C4,4",
+            "B3/S23:S4",
+            "B3/S23:T4+1,4",
+            "B3/S23:",
+            "B3/S23:T9999999999,1",
+        ];
+        for text in rules.into_iter().chain(grids).chain([
+            "MAPabc",
+            "R2,C0,M1,S2..3,B3..3,NM",
+            "B3/B3",
+            "23",
+        ]) {
+            let message = Rule::parse(text).unwrap_err().to_string();
+            assert!(message.contains(&format!("\"{text}\"")), "{message}");
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Rule strings: every spelling that is read, and the one that is written.
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, STANDARD_NO_PAD};
+
+use super::{CENTRE, ENTRIES, Table, hensel};
+
+/// The neighbours that count, as bits of a table index.
+pub const MOORE: usize = 0b111_101_111;
+const HEXAGONAL: usize = 0b110_101_011;
+const VON_NEUMANN: usize = 0b010_101_010;
+
+/// Rules that go by a name, in lower case without spaces or punctuation.
+const NAMED: [(&str, &str); 12] = [
+    ("life", "B3/S23"),
+    ("conway", "B3/S23"),
+    ("conwayslife", "B3/S23"),
+    ("lifehistory", "B3/S23"),
+    ("highlife", "B36/S23"),
+    ("daynight", "B3678/S34678"),
+    ("dayandnight", "B3678/S34678"),
+    ("seeds", "B2/S"),
+    ("morley", "B368/S245"),
+    ("diamoeba", "B35678/S5678"),
+    ("replicator", "B1357/S1357"),
+    ("tlife", "B3/S2-i34q"),
+];
+
+/// Reads a rule without white space or a grid.
+pub fn parse(text: &str) -> Result<Table> {
+    if text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map")) {
+        return parse_map(&text[3..]);
+    }
+    let text = text.to_ascii_lowercase();
+    let name: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
+    if let Some((_, rule)) = NAMED.iter().find(|(known, _)| *known == name) {
+        return parse(rule);
+    }
+    let (body, neighbours) = match text.split_at_checked(text.len().saturating_sub(1)) {
+        Some((body, "h")) => (body, HEXAGONAL),
+        Some((body, "v")) => (body, VON_NEUMANN),
+        _ => (text.as_str(), MOORE),
+    };
+    let (birth, survival) = split(body)?;
+    let (birth, survival) = (conditions(birth, neighbours)?, conditions(survival, neighbours)?);
+    Ok(std::array::from_fn(|i| if i & CENTRE == 0 { birth[i] } else { survival[i] }))
+}
+
+/// The conditions for birth and for survival, whichever way round they were written.
+fn split(body: &str) -> Result<(&str, &str)> {
+    const EXPECTED: &str = "expected a two-state rule such as B3/S23, B2-a/S12 or MAP…";
+    ensure!(
+        body.matches(['/', '_']).count() < 2,
+        "rules with more than two states are not supported"
+    );
+    let second = body.char_indices().skip(1).find(|(_, letter)| matches!(letter, 'b' | 's'));
+    let (first, second) = match (body.split_once(['/', '_']), second) {
+        (Some(parts), _) => parts,
+        (None, Some((at, _))) => body.split_at(at),
+        (None, None) if body.starts_with(['b', 's']) => (body, ""),
+        (None, None) => bail!(EXPECTED),
+    };
+    let birth_first = first.starts_with('b') || second.starts_with('s');
+    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
+    let parts =
+        [birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)];
+    let is_list = |part: &str| part.chars().next().is_none_or(|first| first.is_ascii_digit());
+    ensure!(parts.into_iter().all(is_list), EXPECTED);
+    Ok(parts.into())
+}
+
+/// The neighbourhoods that a list such as `2-a34q` names.
+fn conditions(list: &str, neighbours: usize) -> Result<Table> {
+    let mut table = [false; ENTRIES];
+    let mut rest = list;
+    while let Some(digit) = rest.chars().next() {
+        let most = neighbours.count_ones();
+        let count = digit.to_digit(10).filter(|&count| count <= most);
+        let count = count
+            .with_context(|| format!("{digit} is not a count of neighbours from 0 to {most}"))?;
+        let end =
+            rest[1..].find(|next: char| next.is_ascii_digit()).map_or(rest.len(), |at| at + 1);
+        let letters = &rest[1..end];
+        let (letters, wanted) =
+            letters.strip_prefix('-').map_or((letters, !letters.is_empty()), |l| (l, false));
+        for letter in letters.chars() {
+            ensure!(neighbours == MOORE, "letters are not supported in the H and V neighbourhoods");
+            ensure!(
+                hensel::letters(count).any(|known| known == letter),
+                "{letter:?} cannot follow {count}"
+            );
+        }
+        for (i, entry) in table.iter_mut().enumerate() {
+            let listed =
+                || !letters.is_empty() && hensel::letter(i).is_some_and(|l| letters.contains(l));
+            *entry |= (i & neighbours).count_ones() == count && listed() == wanted;
+        }
+        rest = &rest[end..];
+    }
+    Ok(table)
+}
+
+/// MAP numbers a neighbourhood with its first cell as the highest bit.
+fn map_position(neighbourhood: usize, cells: usize) -> usize {
+    (0..9)
+        .filter(|bit| cells >> bit & 1 == 1)
+        .fold(0, |position, bit| position << 1 | neighbourhood >> bit & 1)
+}
+
+fn parse_map(text: &str) -> Result<Table> {
+    let text = text.trim_end_matches('=');
+    let neighbours = match text.len() {
+        86 => MOORE,
+        22 => HEXAGONAL,
+        6 => VON_NEUMANN,
+        length => bail!("MAP is followed by 86, 22 or 6 base64 characters, not {length}"),
+    };
+    let config = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
+    let bytes =
+        GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(format!("{text}=="));
+    let bytes = bytes.ok().context("MAP is followed by base64 characters")?;
+    Ok(std::array::from_fn(|i| {
+        let position = map_position(i, neighbours | CENTRE);
+        bytes[position / 8] << (position % 8) & 0x80 != 0
+    }))
+}
+
+/// The simplest notation that says what a table does.
+pub fn name(table: &Table) -> String {
+    let plain = [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")].into_iter().find_map(
+        |(neighbours, suffix)| {
+            let [birth, survival] = totals(table, neighbours)?.map(|counts| {
+                (0..=8)
+                    .filter(|&count| counts[count])
+                    .map(|count| count.to_string())
+                    .collect::<String>()
+            });
+            Some(format!("B{birth}/S{survival}{suffix}"))
+        },
+    );
+    let lettered = || Some(format!("B{}/S{}", lettered(table, 0)?, lettered(table, CENTRE)?));
+    plain.or_else(lettered).unwrap_or_else(|| {
+        let mut bytes = [0_u8; ENTRIES / 8];
+        for i in (0..ENTRIES).filter(|&i| table[i]) {
+            let position = map_position(i, ENTRIES - 1);
+            bytes[position / 8] |= 0x80 >> (position % 8);
+        }
+        format!("MAP{}", STANDARD_NO_PAD.encode(bytes))
+    })
+}
+
+/// The counts that give birth and survival, if the number of live `neighbours` is all that matters.
+pub fn totals(table: &Table, neighbours: usize) -> Option<[[bool; 9]; 2]> {
+    let mut totals = [[None; 9]; 2];
+    for (i, &alive) in table.iter().enumerate() {
+        let total =
+            &mut totals[usize::from(i & CENTRE != 0)][(i & neighbours).count_ones() as usize];
+        if *total.get_or_insert(alive) != alive {
+            return None;
+        }
+    }
+    Some(totals.map(|counts| counts.map(|total| total == Some(true))))
+}
+
+/// Half a rule in Hensel's letters, if it treats mirror images alike.
+fn lettered(table: &Table, centre: usize) -> Option<String> {
+    let mut text = String::new();
+    for count in 0..=8 {
+        let letters_where = |alive: bool| {
+            let matching = |&i: &usize| {
+                i & CENTRE == centre && (i & MOORE).count_ones() == count && table[i] == alive
+            };
+            let mut letters: Vec<char> =
+                (0..ENTRIES).filter(matching).map(|i| hensel::letter(i).unwrap_or(' ')).collect();
+            letters.sort_unstable();
+            letters.dedup();
+            String::from_iter(letters)
+        };
+        let (on, off) = (letters_where(true), letters_where(false));
+        if on.chars().any(|letter| off.contains(letter)) {
+            return None;
+        }
+        text += &match (on.len(), off.len()) {
+            (0, _) => continue,
+            (_, 0) => count.to_string(),
+            (with, without) if with <= without + 1 => format!("{count}{on}"),
+            _ => format!("{count}-{off}"),
+        };
+    }
+    Some(text)
+}

@@ -1,0 +1,124 @@
+//! The soup search: a job whose units are soups, and whose totals are a census.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::ash::{Patience, Surveyor};
+use super::rule::Rule;
+use super::soup::{Symmetry, soup};
+use crate::job::checkpoint::{Identity, Totals};
+use crate::job::progress::Meter;
+use crate::job::{self, Plan};
+
+/// How many soups are named for each kind of object, and among those that did not settle.
+const SAMPLES: usize = 10;
+const UNSETTLED_SAMPLES: usize = 10_000;
+
+pub struct Search {
+    /// Soup n has this seed followed by n.
+    pub seed: String,
+    pub soups: u64,
+    pub symmetry: Symmetry,
+    pub rule: Rule,
+    pub patience: Patience,
+}
+
+/// What a search has found. This is stored in checkpoints.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Haul {
+    pub seed: String,
+    pub soups: u64,
+    pub objects: BTreeMap<String, Sightings>,
+    pub unsettled: Sightings,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sightings {
+    pub count: u64,
+    /// The numbers of the first soups, in order.
+    pub soups: Vec<u64>,
+}
+
+impl Sightings {
+    fn add(&mut self, count: u64, soups: &[u64], most: usize) {
+        self.count += count;
+        if self.soups.len() < most || soups.first() < self.soups.last() {
+            self.soups.extend(soups);
+            self.soups.sort();
+            self.soups.truncate(most);
+        }
+    }
+}
+
+impl Totals for Haul {
+    const KIND: &str = "life.search";
+
+    fn merge(shards: Vec<Haul>) -> Result<Haul> {
+        let mut whole = Haul::default();
+        for shard in shards {
+            whole.seed = whole.seed.max(shard.seed);
+            whole.soups += shard.soups;
+            whole.unsettled.add(shard.unsettled.count, &shard.unsettled.soups, UNSETTLED_SAMPLES);
+            for (apgcode, sightings) in shard.objects {
+                whole.objects.entry(apgcode).or_default().add(
+                    sightings.count,
+                    &sightings.soups,
+                    SAMPLES,
+                );
+            }
+        }
+        Ok(whole)
+    }
+}
+
+impl Search {
+    /// `on_first` is given each kind of object when it is first seen, with its soup's seed.
+    pub fn run(
+        &self,
+        plan: &Plan,
+        mut on_first: impl FnMut(&str, &str) -> Result<()>,
+    ) -> Result<Haul> {
+        let identity = Identity::default()
+            .with("seed", &self.seed)
+            .with("soups", self.soups)
+            .with("symmetry", self.symmetry.name())
+            .with("rule", self.rule.name())
+            .with("limit", self.patience.generations)
+            .with("max_population", self.patience.population);
+        let meter = Meter::new("soups", Some(self.soups));
+        let seed_of = |number: u64| format!("{}{number}", self.seed);
+        let worker = || {
+            // A rule of its own keeps a thread off the others' reference count.
+            let (mut surveyor, rule) = (Surveyor::default(), self.rule.unshared());
+            Ok(move |number| {
+                let mut soup = soup(seed_of(number).as_bytes(), self.symmetry, rule.clone())?;
+                Ok(surveyor.burn(&mut soup, self.patience)?.map(|ash| ash.census()))
+            })
+        };
+        let commit = |haul: &mut Haul, number, census: Option<BTreeMap<Arc<str>, u64>>| {
+            for (apgcode, _) in census
+                .iter()
+                .flatten()
+                .filter(|(apgcode, _)| !haul.objects.contains_key(&***apgcode))
+            {
+                on_first(apgcode, &seed_of(number))?;
+            }
+            if haul.soups == 0 {
+                haul.seed.clone_from(&self.seed);
+            }
+            haul.soups += 1;
+            let Some(census) = census else {
+                haul.unsettled.add(1, &[number], UNSETTLED_SAMPLES);
+                return Ok(());
+            };
+            for (apgcode, count) in census {
+                haul.objects.entry(apgcode.to_string()).or_default().add(count, &[number], SAMPLES);
+            }
+            Ok(())
+        };
+        job::run(plan, identity, self.soups, &meter, worker, commit)
+    }
+}

@@ -1,0 +1,289 @@
+//! The tile engine: a sparse table of 32×32 tiles, each linked to its eight neighbours.
+//!
+//! A tile keeps two blocks, for even and odd generations. If nothing near it differs from two
+//! generations ago, both stay right without being touched, so it sleeps: still lifes and blinkers
+//! cost nothing.
+//!
+//! Who sleeps is decided once an epoch. The epoch's last generation notes where it differs from
+//! the block that it overwrites. A difference spreads by at most one cell a generation, so waking
+//! every tile within `margin` cells of one is enough for `margin` generations, and in between the
+//! kernel runs down a fixed list with no tests at all. Busy universes get long epochs and sparse
+//! ones short.
+
+mod crew;
+mod plan;
+mod seam;
+mod sweep;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use self::crew::Crew;
+use self::plan::{SHORTEST_EPOCH, State};
+use self::sweep::{Change, Sweep};
+use super::block::{Block, Place, SetOp};
+use super::geometry::Rect;
+use super::limit;
+use super::rule::Rule;
+use super::sheet::{self, Sheet};
+use crate::job::progress::Meter;
+use crate::job::stop;
+
+/// The order of a tile's links. The opposite of direction d is 7 - d.
+const DIRECTIONS: [(i64, i64); 8] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+/// What a run may use.
+pub struct Resources {
+    pub threads: usize,
+    /// In bytes.
+    pub memory: usize,
+    /// Counts the generations that are run.
+    pub meter: Option<Meter>,
+}
+
+impl Default for Resources {
+    fn default() -> Resources {
+        Resources { threads: 1, memory: limit::memory(), meter: None }
+    }
+}
+
+impl Resources {
+    pub fn count(&self, generations: u64) {
+        self.meter.iter().for_each(|meter| meter.add(generations));
+    }
+}
+
+/// Tile 0 stands for all those that are absent: it is always empty and asleep, and has no place.
+#[derive(Clone)]
+pub struct Tiles {
+    rule: Rule,
+    generation: u64,
+    /// Each tile's cells, by the parity of the generation.
+    planes: [Vec<Block>; 2],
+    links: Vec<[u32; 8]>,
+    places: Vec<Place>,
+    states: Vec<State>,
+    index: FxHashMap<Place, u32>,
+    awake: Vec<u32>,
+    /// What the last generation of an epoch found, for each tile of `awake`.
+    changes: Vec<Change>,
+    /// The population of the sleeping tiles in each plane.
+    resting: [u64; 2],
+    /// The cells that were edited since the last step.
+    edits: Sheet,
+    /// The length of this epoch, and how many of its generations are left.
+    margin: u32,
+    credit: u32,
+    /// Empty tiles are dropped when there are this many tiles.
+    crowded: usize,
+    work: u64,
+}
+
+impl Tiles {
+    /// The cells must lie in the rule's grid.
+    pub fn new(cells: Sheet, rule: Rule, generation: u64) -> Tiles {
+        let room = cells.slots() + cells.slots() / 8 + 16;
+        fn list<T>(first: T, room: usize) -> Vec<T> {
+            let mut list = Vec::with_capacity(room);
+            list.push(first);
+            list
+        }
+        let mut tiles = Tiles {
+            rule,
+            generation,
+            planes: [list(Block::EMPTY, room), list(Block::EMPTY, room)],
+            links: list([0; 8], room),
+            places: list(Place::default(), room),
+            states: list(State::Asleep, room),
+            index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            awake: Vec::with_capacity(room),
+            changes: Vec::new(),
+            resting: [0; 2],
+            edits: Sheet::default(),
+            margin: SHORTEST_EPOCH,
+            credit: SHORTEST_EPOCH,
+            crowded: plan::crowded(cells.slots()),
+            work: 0,
+        };
+        let now = tiles.now();
+        for (place, block) in cells.blocks() {
+            let tile = tiles.wake_at(place);
+            tiles.planes[now][tile] = *block;
+        }
+        tiles.edits = cells;
+        tiles
+    }
+
+    fn now(&self) -> usize {
+        (self.generation % 2) as usize
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// How many tiles there are, and how many of them a generation has to compute.
+    pub fn load(&self) -> (usize, usize) {
+        (self.places.len() - 1, self.awake.len())
+    }
+
+    /// How many times a tile has been stepped.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    pub fn population(&self) -> u64 {
+        let plane = &self.planes[self.now()];
+        self.resting[self.now()]
+            + Block::total_population(self.awake.iter().map(|&tile| &plane[tile as usize]))
+    }
+
+    pub fn block(&self, place: Place) -> &Block {
+        &self.planes[self.now()][self.index.get(&place).map_or(0, |&tile| tile as usize)]
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = (Place, &Block)> {
+        self.places
+            .iter()
+            .copied()
+            .zip(&self.planes[self.now()])
+            .filter(|(_, block)| !block.is_empty())
+    }
+
+    /// Visits the blocks that meet `rect`, by looking up its places or by going through all the
+    /// tiles, whichever are fewer.
+    pub fn visit(&self, rect: Rect, mut visit: impl FnMut(Place, &Block)) {
+        let (first, last) = (Place::of(rect.left, rect.top), Place::of(rect.right, rect.bottom));
+        if i128::from(last.x - first.x + 1) * i128::from(last.y - first.y + 1)
+            < self.places.len() as i128 / 4
+        {
+            let places =
+                (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Place { x, y }));
+            let blocks = places.map(|place| (place, self.block(place)));
+            blocks
+                .filter(|(_, block)| !block.is_empty())
+                .for_each(|(place, block)| visit(place, block));
+        } else {
+            let inside =
+                self.blocks().filter(|(place, _)| place.rect().intersection(rect).is_some());
+            inside.for_each(|(place, block)| visit(place, block));
+        }
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        sheet::bounds(self.blocks())
+    }
+
+    pub fn sheet(&self) -> Sheet {
+        self.blocks().map(|(place, block)| (place, *block)).collect()
+    }
+
+    pub fn cells(&self) -> Vec<(i64, i64)> {
+        self.blocks().flat_map(|(place, block)| block.cells(place)).collect()
+    }
+
+    /// Combines some cells, which must lie in the grid, with those of one block.
+    pub fn edit(&mut self, op: SetOp, place: Place, cells: &Block) {
+        let old = *self.block(place);
+        let new = old.combined(op, cells);
+        if new != old {
+            let (now, tile) = (self.now(), self.wake_at(place));
+            self.planes[now][tile] = new;
+            self.edits.merge(SetOp::Union, place, &old.combined(SetOp::SymmetricDifference, &new));
+        }
+    }
+
+    /// Steps on one thread, within the usual memory.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        self.step(generations, &Resources::default())
+    }
+
+    /// Steps, and adds the population of each new generation to `history`.
+    pub fn record(&mut self, generations: u64, history: &mut Vec<u64>) -> Result<()> {
+        for _ in 0..generations {
+            self.advance(1)?;
+            history.push(self.population());
+        }
+        Ok(())
+    }
+
+    /// Adds to `trace` every cell that is alive in any of the next `generations`.
+    pub fn trace(mut self, mut trace: Sheet, generations: u64) -> Result<Sheet> {
+        for done in 0..generations {
+            self.advance(1)?;
+            let plane = &self.planes[self.now()];
+            let mut add = |tile: usize| trace.merge(SetOp::Union, self.places[tile], &plane[tile]);
+            // A sleeping tile only repeats what it was two generations before.
+            if done < 2 {
+                (1..plane.len()).for_each(&mut add);
+            } else {
+                self.awake.iter().for_each(|&tile| add(tile as usize));
+            }
+        }
+        Ok(trace)
+    }
+
+    /// If this fails, the tiles hold the last generation that was finished.
+    pub fn step(&mut self, generations: u64, resources: &Resources) -> Result<()> {
+        let goal = super::later(self.generation, generations)?;
+        let (mut crew, mut counted) = (None, self.generation);
+        while self.generation < goal {
+            stop::check()?;
+            if self.edits.slots() > 0 {
+                self.wake_around_edits()?;
+            }
+            if self.awake.is_empty() {
+                self.generation = goal;
+                break;
+            }
+            if self.places.len() > resources.memory / limit::TILE_BYTES {
+                return Err(limit::reached(resources.memory));
+            }
+            if resources.threads > 1 {
+                Crew::adjust(
+                    &mut crew,
+                    resources.threads,
+                    self.awake.len(),
+                    goal - self.generation,
+                );
+            }
+            self.next_generation(crew.as_ref());
+            if self.credit == 0 {
+                self.plan()?;
+                if self.generation >= counted + 64 || self.awake.len() > 1000 {
+                    resources
+                        .count(self.generation - std::mem::replace(&mut counted, self.generation));
+                }
+            }
+        }
+        resources.count(goal - counted);
+        Ok(())
+    }
+
+    fn next_generation(&mut self, crew: Option<&Crew>) {
+        self.credit -= 1;
+        let margin = (self.credit == 0).then_some(self.margin);
+        if margin.is_some() {
+            self.changes.resize(self.awake.len(), Change::default());
+        }
+        let seam = self.step_seam();
+        let [even, odd] = &mut self.planes;
+        let (from, to) = if self.generation.is_multiple_of(2) { (even, odd) } else { (odd, even) };
+        // SAFETY: `awake` lists each tile at most once, and it and `links` only name tiles that exist.
+        let sweep = unsafe {
+            Sweep::new(from, to, &self.links, &self.awake, margin.zip(Some(&mut self.changes)))
+        };
+        match crew {
+            Some(crew) => crew.run(&self.rule, self.generation, sweep),
+            None => self.rule.circuit(self.generation).run(sweep),
+        }
+        self.generation += 1;
+        self.work += self.awake.len() as u64;
+        self.finish_seam(seam, margin);
+    }
+}

@@ -1,0 +1,154 @@
+//! One generation of a list of tiles: the loop in which the tile engine spends its time.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::life::block::Block;
+use crate::life::kernel::{self, Lanes, Logic, Task};
+
+/// Where a tile changed. Each field has a bit for every four rows.
+#[derive(Clone, Copy, Default)]
+pub struct Change {
+    rows: u8,
+    /// The rows that changed within the margin of the left edge, and of the right.
+    left: u8,
+    right: u8,
+    /// How many bits of each field lie within the margin of the top, and of the bottom.
+    depth: u8,
+}
+
+impl Change {
+    #[inline(always)]
+    fn from_lanes<V: Lanes>(differing: V, margin: u32) -> Change {
+        Change {
+            rows: differing.occupied(),
+            left: (differing & V::splat(u32::MAX >> (32 - margin))).occupied(),
+            right: (differing & V::splat(u32::MAX << (32 - margin))).occupied(),
+            depth: (margin / 4) as u8,
+        }
+    }
+
+    pub fn of(differing: &Block, margin: u32) -> Change {
+        let [a, b, c, d] = differing.0.each_ref().map(kernel::Portable::load);
+        Change::from_lanes(a | b | c | d, margin)
+    }
+
+    pub fn is_some(self) -> bool {
+        self.rows != 0
+    }
+
+    /// A bit for each neighbour within the margin of the change, in the order of a tile's links.
+    #[inline]
+    pub fn directions(self) -> u8 {
+        let (top, bottom) = (u8::MAX >> (8 - self.depth), u8::MAX << (8 - self.depth));
+        let Change { rows, left, right, .. } = self;
+        let reached = [
+            left & top,
+            rows & top,
+            right & top,
+            left,
+            right,
+            left & bottom,
+            rows & bottom,
+            right & bottom,
+        ];
+        (0..8).fold(0, |directions, i| directions | u8::from(reached[i] != 0) << i)
+    }
+}
+
+/// The pointers let several threads each write their own part of one plane.
+pub struct Sweep<'a> {
+    from: *const Block,
+    to: *mut Block,
+    links: *const [u32; 8],
+    tiles: *const u32,
+    count: usize,
+    /// The margin, and where to note each tile's change.
+    watch: Option<(u32, *mut Change)>,
+    borrows: PhantomData<&'a mut Block>,
+}
+
+impl<'a> Sweep<'a> {
+    /// # Safety
+    /// `tiles` and `links` must hold only indices of both planes and of `links`, and no tile may
+    /// be listed twice.
+    pub unsafe fn new(
+        from: &'a [Block],
+        to: &'a mut [Block],
+        links: &'a [[u32; 8]],
+        tiles: &'a [u32],
+        watch: Option<(u32, &'a mut Vec<Change>)>,
+    ) -> Sweep<'a> {
+        Sweep {
+            from: from.as_ptr(),
+            to: to.as_mut_ptr(),
+            links: links.as_ptr(),
+            tiles: tiles.as_ptr(),
+            count: tiles.len(),
+            watch: watch.map(|(margin, changes)| (margin, changes[..tiles.len()].as_mut_ptr())),
+            borrows: PhantomData,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Part of the list, with a lifetime that the caller answers for.
+    ///
+    /// # Safety
+    /// A part must be run within `'a`, and parts that are run must not overlap.
+    pub unsafe fn part<'b>(&self, range: Range<usize>) -> Sweep<'b> {
+        assert!(range.end <= self.count);
+        Sweep {
+            from: self.from,
+            to: self.to,
+            links: self.links,
+            tiles: self.tiles.wrapping_add(range.start),
+            count: range.len(),
+            watch: self.watch.map(|(margin, changes)| (margin, changes.wrapping_add(range.start))),
+            borrows: PhantomData,
+        }
+    }
+
+    /// Steps the tile at a position of the list, and returns the lanes in which it changed.
+    #[inline(always)]
+    fn step<V: Lanes>(&self, logic: &impl Logic, position: usize) -> V {
+        // SAFETY: `run` keeps `position` below `count`; `new` was promised valid indices, and that
+        // nobody else writes this tile; and the plane that is read is not the one that is written.
+        let (around, target) = unsafe {
+            let tile = *self.tiles.add(position) as usize;
+            let [nw, n, ne, w, e, sw, s, se] = *self.links.add(tile);
+            macro_rules! blocks {
+                ($($tile:expr),*) => { [$(&*self.from.add($tile as usize)),*] };
+            }
+            (blocks![nw, n, ne, w, tile, e, sw, s, se], &mut *self.to.add(tile))
+        };
+        let next = kernel::step_block::<V>(logic, around);
+        let mut differing = V::splat(0);
+        for (vector, next) in target.0.iter_mut().zip(next) {
+            differing = differing | (V::load(vector) ^ next);
+            *vector = next.store();
+        }
+        differing
+    }
+}
+
+impl Task for Sweep<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Lanes>(self, logic: &impl Logic) {
+        let Some((margin, changes)) = self.watch else {
+            for position in 0..self.count {
+                self.step::<V>(logic, position);
+            }
+            return;
+        };
+        for position in 0..self.count {
+            let change = Change::from_lanes(self.step::<V>(logic, position), margin);
+            // SAFETY: `new` checked that there is a change for each tile of the list.
+            unsafe { changes.add(position).write(change) };
+        }
+    }
+}

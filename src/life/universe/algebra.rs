@@ -1,0 +1,217 @@
+//! Editing, moving and combining universes. An operation that fails changes nothing.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Cells, Universe};
+use crate::life::block::{Block, Place, SetOp};
+use crate::life::geometry::{Orientation, Rect};
+use crate::life::islands::Islands;
+use crate::life::limit;
+use crate::life::rule::Rule;
+use crate::life::sheet::Sheet;
+use crate::life::tree::Tree;
+
+/// Brings cells into a rule's grid. They wrap around a torus, unless they would overlap themselves.
+pub fn fit(sheet: Sheet, rule: &Rule) -> Result<Sheet> {
+    let (grid, rect) = (rule.grid(), rule.grid().rect());
+    match grid.is_bounded().then(|| sheet.bounds()).flatten() {
+        Some(bounds) if !rect.covers(bounds) => {
+            if grid.wraps && bounds.width() <= rect.width() && bounds.height() <= rect.height() {
+                return Ok(wrap(&sheet, rule));
+            }
+            bail!(
+                "the pattern, {}x{} at ({}, {}), does not fit in the grid of {}",
+                bounds.width(),
+                bounds.height(),
+                bounds.left,
+                bounds.top,
+                rule.name()
+            )
+        }
+        _ => Ok(sheet),
+    }
+}
+
+/// Wraps cells around a torus, and drops those beyond a wall.
+fn wrap(sheet: &Sheet, rule: &Rule) -> Sheet {
+    sheet.cells().filter_map(|(x, y)| rule.grid().locate(x, y)).collect()
+}
+
+impl Universe {
+    /// A universe of other cells, with this one's rule and generation.
+    pub fn with_cells(&self, sheet: Sheet) -> Result<Universe> {
+        Universe::from_sheet(sheet, self.rule().clone(), self.generation())
+    }
+
+    pub fn replace_cells(&mut self, sheet: Sheet) -> Result<()> {
+        self.cells = self.with_cells(sheet)?.cells;
+        Ok(())
+    }
+
+    fn with_tree(&self, tree: Tree) -> Result<Universe> {
+        Universe::from_tree(tree, self.rule().clone(), self.generation())
+    }
+
+    pub fn set(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
+        let Some((x, y)) = self.rule().grid().locate(x, y) else {
+            ensure!(!alive, "({x}, {y}) is outside the grid of {}", self.rule().name());
+            return Ok(());
+        };
+        let mut cell = Block::EMPTY;
+        cell.set(x, y, true);
+        self.edit(
+            if alive { SetOp::Union } else { SetOp::Difference },
+            std::iter::once((Place::of(x, y), &cell)),
+        )
+    }
+
+    /// Brings some cells to life, or kills them, at a cost that follows those cells alone.
+    pub fn set_all(&mut self, cells: Sheet, alive: bool) -> Result<()> {
+        let grid = self.rule().grid();
+        let may_wrap = grid.is_bounded() && (grid.wraps || !alive);
+        let cells = if may_wrap { wrap(&cells, self.rule()) } else { fit(cells, self.rule())? };
+        self.edit(if alive { SetOp::Union } else { SetOp::Difference }, cells.blocks())
+    }
+
+    fn edit<'a>(
+        &mut self,
+        op: SetOp,
+        blocks: impl Iterator<Item = (Place, &'a Block)>,
+    ) -> Result<()> {
+        match &mut self.cells {
+            Cells::Tiles(tiles) => blocks.for_each(|(place, block)| tiles.edit(op, place, block)),
+            Cells::Tree { tree, .. } => *tree = tree.combined(op, &Tree::from_blocks(blocks))?,
+        }
+        Ok(())
+    }
+
+    /// Orients the cells about (0, 0), and then shifts them.
+    pub fn transform(&mut self, orientation: Orientation, dx: i64, dy: i64) -> Result<()> {
+        self.cells = self.transformed(orientation, dx, dy, self.rule())?.cells;
+        Ok(())
+    }
+
+    fn transformed(
+        &self,
+        orientation: Orientation,
+        dx: i64,
+        dy: i64,
+        rule: &Rule,
+    ) -> Result<Universe> {
+        let (dx, dy) = (dx.into(), dy.into());
+        if let Some(bounds) = self.bounds() {
+            bounds.oriented(orientation)?.shifted(dx, dy)?;
+        }
+        match &self.cells {
+            Cells::Tiles(tiles) => Universe::from_sheet(
+                tiles.sheet().transformed(orientation, dx, dy),
+                rule.clone(),
+                self.generation(),
+            ),
+            Cells::Tree { tree, .. } => Universe::from_tree(
+                tree.transformed(orientation, dx, dy)?,
+                rule.clone(),
+                self.generation(),
+            ),
+        }
+    }
+
+    /// The cells shifted across the open plane, whatever grid they were on.
+    pub fn lifted(&self, dx: i64, dy: i64) -> Result<Universe> {
+        self.transformed(Orientation::ALL[0], dx, dy, &Rule::default())
+    }
+
+    /// Keeps only the cells in a rectangle.
+    pub fn crop(&mut self, rect: Option<Rect>) -> Result<()> {
+        let cropped = match (&self.cells, rect) {
+            (_, None) => self.with_cells(Sheet::default())?,
+            (Cells::Tiles(tiles), Some(rect)) => self.with_cells(tiles.sheet().cropped(rect))?,
+            (Cells::Tree { tree, .. }, Some(rect)) => self.with_tree(tree.cropped(rect)?)?,
+        };
+        self.cells = cropped.cells;
+        Ok(())
+    }
+
+    pub fn combined(&self, op: SetOp, other: &Universe) -> Result<Universe> {
+        match (&self.cells, &other.cells) {
+            (Cells::Tiles(ours), Cells::Tiles(theirs)) => {
+                self.with_cells(ours.sheet().combined(op, &theirs.sheet()))
+            }
+            _ => self.with_tree(self.tree().combined(op, &other.tree())?),
+        }
+    }
+
+    /// Adds the cells of another universe.
+    pub fn paste(&mut self, other: &Universe) -> Result<()> {
+        if matches!(other.cells, Cells::Tree { .. }) && !self.rule().grid().is_bounded() {
+            self.cells = self.combined(SetOp::Union, other)?.cells;
+            return Ok(());
+        }
+        self.set_all(other.sheet()?, true)
+    }
+
+    /// Whether every cell of another universe, shifted, is alive here.
+    pub fn contains(&self, other: &Universe, dx: i64, dy: i64) -> Result<bool> {
+        if other.bounds().is_some_and(|bounds| bounds.shifted(dx.into(), dy.into()).is_err()) {
+            return Ok(false);
+        }
+        let other = other.lifted(dx, dy)?;
+        Ok(match (&self.cells, &other.cells) {
+            _ if other.population() > self.population() && !self.rule().grid().wraps => false,
+            _ if self.rule().grid().wraps => other.sheet()?.cells().all(|(x, y)| self.get(x, y)),
+            (Cells::Tiles(ours), Cells::Tiles(theirs)) => theirs.blocks().all(|(place, block)| {
+                block.combined(SetOp::Difference, ours.block(place)).is_empty()
+            }),
+            _ => {
+                self.tree().combined(SetOp::Intersection, &other.tree())?.size().cells
+                    == other.population()
+            }
+        })
+    }
+
+    pub fn has_same_cells(&self, other: &Universe) -> Result<bool> {
+        Ok(self.population() == other.population()
+            && match (&self.cells, &other.cells) {
+                (Cells::Tiles(ours), Cells::Tiles(theirs)) => {
+                    theirs.blocks().all(|(place, block)| ours.block(place) == block)
+                }
+                _ => {
+                    self.tree().combined(SetOp::SymmetricDifference, &other.tree())?.size().cells
+                        == 0
+                }
+            })
+    }
+
+    /// Brings to life every cell within `reach` of a live one, diagonals included.
+    pub fn grow(&mut self, reach: u64) -> Result<()> {
+        let Some(bounds) = self.bounds() else { return Ok(()) };
+        let grid = self.rule().grid();
+        // On a grid that is bounded both ways, its own size is as far as anything can reach.
+        let reach = if grid.width > 0 && grid.height > 0 {
+            reach.min(grid.width.max(grid.height) as u64)
+        } else {
+            reach
+        };
+        bounds.shifted(reach.into(), reach.into())?;
+        bounds.shifted(-i128::from(reach), -i128::from(reach))?;
+        limit::check_blocks(u128::from(reach / 16).pow(2))?;
+        let grown = self.sheet()?.grown(reach)?;
+        self.replace_cells(if grid.is_bounded() { wrap(&grown, self.rule()) } else { grown })
+    }
+
+    /// The groups of cells that are linked by steps of at most `reach`, in reading order.
+    pub fn components(&self, reach: usize) -> Result<Vec<Universe>> {
+        let (mut islands, mut sheets) =
+            (Islands::new(self.sheet()?, reach, self.rule().grid()), Vec::new());
+        while let Some(island) = islands.next()? {
+            sheets.push(island.into_sheet());
+        }
+        sheets.sort_by_cached_key(|sheet| sheet.bounds().map(|bounds| (bounds.top, bounds.left)));
+        // An island that was unrolled from a torus may be wider than it.
+        let wraps = self.rule().grid().wraps;
+        sheets
+            .into_iter()
+            .map(|sheet| self.with_cells(if wraps { wrap(&sheet, self.rule()) } else { sheet }))
+            .collect()
+    }
+}

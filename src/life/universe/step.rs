@@ -1,0 +1,207 @@
+//! Running a universe, and choosing the engine that does it.
+//!
+//! The cost of tiles is easy to foresee, and that of HashLife is not. So `auto` stakes on HashLife
+//! a small share of what tiles would take for the run. A leap that beats the tiles adds its saving
+//! to the stake, and when the stake is lost the tiles take over until they have earned a larger one.
+//! Costs are counts of work in estimated nanoseconds, so the choices are the same on every machine.
+
+use anyhow::{Result, ensure};
+
+use super::{Cells, Universe};
+use crate::life::geometry::past_the_plane;
+use crate::life::tiles::{Resources, Tiles};
+use crate::life::tree::{Halt, Tree};
+use crate::life::{later, limit, naive};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Auto,
+    Tiles,
+    HashLife,
+    Naive,
+}
+
+/// Stepping a tile once, and moving one into or out of a tree.
+const TILE_COST: f64 = 15.0;
+const CONVERSION_COST: f64 = 300.0;
+/// The share of the tiles' time that may be lost on HashLife.
+const SHARE: f64 = 0.1;
+/// With less at stake, in all and for each tile, HashLife cannot get past its slow start.
+const LEAST_STAKE: f64 = 500_000.0;
+const LEAST_STAKE_PER_TILE: f64 = 5_000.0;
+/// The exponent of a tree's first leap.
+const FIRST_STRIDE: u32 = 6;
+
+/// What a universe has learnt about running itself.
+#[derive(Clone)]
+pub struct Pilot {
+    /// What HashLife may yet lose; none before a tree's first run.
+    stake: Option<f64>,
+    /// The stake that the next trial needs, after the last was lost.
+    price: f64,
+    /// The exponent of the longest leap to try next.
+    stride: u32,
+    /// The share of the tiles that were awake when the tree was made.
+    activity: f64,
+}
+
+impl Default for Pilot {
+    fn default() -> Pilot {
+        Pilot { stake: None, price: 0.0, stride: FIRST_STRIDE, activity: 1.0 }
+    }
+}
+
+impl Universe {
+    /// If this fails, the universe holds the last generation that was finished.
+    pub fn step(&mut self, generations: u64, engine: Engine, resources: &Resources) -> Result<()> {
+        let goal = later(self.generation(), generations)?;
+        let bounded = self.rule().grid().is_bounded();
+        ensure!(
+            !bounded || engine != Engine::HashLife,
+            "HashLife cannot run a bounded grid such as {}; use the tiles",
+            self.rule().name()
+        );
+        if generations == 0 {
+            return Ok(());
+        }
+        match engine {
+            Engine::Naive => self.step_naively(goal, resources),
+            Engine::Auto if !bounded => self.step_either_way(goal, resources),
+            Engine::Auto | Engine::Tiles => self.tiles()?.step(generations, resources),
+            Engine::HashLife => {
+                self.plant();
+                while self.generation() < goal {
+                    self.leap(goal, u64::MAX, resources)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn step_naively(&mut self, goal: u64, resources: &Resources) -> Result<()> {
+        let (mut sheet, rule, mut generation) =
+            (self.sheet()?, self.rule().clone(), self.generation());
+        let mut run = || {
+            while generation < goal && !sheet.is_empty() {
+                sheet = naive::step(&sheet, &rule, generation)?;
+                generation += 1;
+                resources.count(1);
+            }
+            generation = goal;
+            Ok(())
+        };
+        let outcome = run();
+        self.cells = Cells::Tiles(Box::new(Tiles::new(sheet, rule, generation)));
+        outcome
+    }
+
+    fn step_either_way(&mut self, goal: u64, resources: &Resources) -> Result<()> {
+        let mut staked = false;
+        while self.generation() < goal {
+            let left = goal - self.generation();
+            match &mut self.cells {
+                Cells::Tiles(tiles) => {
+                    let (count, awake) = tiles.load();
+                    let rate = awake as f64 * TILE_COST;
+                    let price =
+                        self.pilot.price.max(LEAST_STAKE + count as f64 * LEAST_STAKE_PER_TILE);
+                    let saved = self.pilot.stake.unwrap_or(0.0);
+                    let stake = saved + rate * left as f64 * SHARE;
+                    if stake >= price
+                        && left >= 1 << FIRST_STRIDE
+                        && count * limit::TILE_BYTES < resources.memory / 2
+                    {
+                        let activity = awake as f64 / count as f64;
+                        self.pilot = Pilot {
+                            stake: Some(stake),
+                            price: stake * 4.0,
+                            stride: FIRST_STRIDE,
+                            activity,
+                        };
+                        self.plant();
+                        staked = true;
+                        continue;
+                    }
+                    // A stretch is long enough to keep threads busy, and short enough to notice growth.
+                    let stretch = left.min((price / rate.max(1.0)).clamp(64.0, 1e4) as u64 * 4);
+                    let before = tiles.work();
+                    tiles.step(if awake == 0 { left } else { stretch }, resources)?;
+                    self.pilot.stake =
+                        Some(saved + (tiles.work() - before) as f64 * TILE_COST * SHARE);
+                }
+                Cells::Tree { tree, .. } => {
+                    let leaves = tree.size().leaves;
+                    let rate = leaves as f64 * self.pilot.activity * TILE_COST;
+                    let mut stake =
+                        self.pilot.stake.unwrap_or(LEAST_STAKE + leaves as f64 * CONVERSION_COST);
+                    if !std::mem::replace(&mut staked, true) {
+                        stake += rate * left as f64 * SHARE;
+                    }
+                    let could_expand = leaves
+                        <= limit::blocks().min((resources.memory / limit::TILE_BYTES / 2) as u128);
+                    let budget = if could_expand { stake as u64 } else { u64::MAX };
+                    match self.leap(goal, budget, resources)? {
+                        Some((generations, cost)) => {
+                            self.pilot.stake =
+                                Some((stake + rate * generations as f64 - cost as f64).max(0.0));
+                        }
+                        None => {
+                            self.tiles()?;
+                            (self.pilot.stake, self.pilot.price) =
+                                (Some(0.0), self.pilot.price.max(stake * 4.0));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns tiles into a tree.
+    fn plant(&mut self) {
+        if let Cells::Tiles(tiles) = &self.cells {
+            let tree = Tree::from_blocks(tiles.blocks());
+            self.cells =
+                Cells::Tree { tree, rule: tiles.rule().clone(), generation: tiles.generation() };
+        }
+    }
+
+    /// Takes a tree one leap towards `goal`, and returns its length and cost; none if it would cost
+    /// more than `budget`. A leap that fills the memory is tried again after a collection, and shorter.
+    fn leap(
+        &mut self,
+        goal: u64,
+        budget: u64,
+        resources: &Resources,
+    ) -> Result<Option<(u64, u64)>> {
+        let Cells::Tree { tree, rule, generation } = &mut self.cells else {
+            unreachable!("only a tree leaps")
+        };
+        let (cap, mut collected) = (resources.memory, false);
+        tree.settle_here();
+        loop {
+            let exponent = self.pilot.stride.min((goal - *generation).ilog2());
+            match tree.leap(rule, *generation, exponent, budget, cap) {
+                Ok((later, _)) if !later.is_in_plane() => return Err(past_the_plane()),
+                Ok((later, cost)) => {
+                    (*tree, *generation) = (later, *generation + (1 << exponent));
+                    resources.count(1 << exponent);
+                    if exponent == self.pilot.stride && tree.bytes() < cap / 2 && !collected {
+                        self.pilot.stride += 1;
+                    }
+                    return Ok(Some((1 << exponent, cost)));
+                }
+                Err(Halt::Stopped(why)) => return Err(why.into()),
+                Err(Halt::OverBudget) => return Ok(None),
+                Err(Halt::Full) => {
+                    tree.collect();
+                    if collected && exponent == 0 {
+                        return Err(limit::reached(cap));
+                    }
+                    (self.pilot.stride, collected) = (exponent.saturating_sub(1), true);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Seeded properties that hold each engine, and each form of a universe, to its plain twin.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::base::rng::Rng;
+use crate::life::block::SetOp;
+use crate::life::geometry::Orientation;
+use crate::life::rule::{Grid, Table};
+use crate::life::tiles::Resources;
+
+const RULES: [&str; 9] = [
+    "B3/S23",
+    "B3/S23",
+    "B36/S23",
+    "B3678/S34678",
+    "B2-a/S12",
+    "B013568/S01",
+    "B0123478/S01234678",
+    "B245/S3H",
+    "B2/S",
+];
+
+fn between(rng: &mut Rng, low: i64, high: i64) -> i64 {
+    low + rng.below((high - low + 1) as u64) as i64
+}
+
+/// A few clumps of cells around the origin, so that they straddle tile edges and both axes.
+fn clumps(rng: &mut Rng, spread: i64) -> Sheet {
+    let mut sheet = Sheet::default();
+    for _ in 0..3 {
+        let (x, y) = (between(rng, -spread, spread), between(rng, -spread, spread));
+        (0..50).for_each(|_| sheet.set(x + between(rng, -5, 5), y + between(rng, -5, 5), true));
+    }
+    sheet
+}
+
+fn cells(universe: &Universe) -> BTreeSet<(i64, i64)> {
+    universe.sheet().unwrap().cells().collect()
+}
+
+fn both_forms(sheet: &Sheet) -> [Universe; 2] {
+    let tree = Tree::from_blocks(sheet.blocks());
+    [
+        Universe::from_sheet(sheet.clone(), Rule::default(), 0).unwrap(),
+        Universe::from_tree(tree, Rule::default(), 0).unwrap(),
+    ]
+}
+
+/// Runs both in uneven steps, with edits in between.
+fn keeps_up_with_naive(mut fast: Universe, engines: &[Engine], rounds: usize, rng: &mut Rng) {
+    let mut plain = fast.clone();
+    for _ in 0..rounds {
+        let (generations, engine) =
+            (1 + rng.below(9), engines[rng.below(engines.len() as u64) as usize]);
+        fast.step(generations, engine, &Resources::default()).unwrap();
+        plain.step(generations, Engine::Naive, &Resources::default()).unwrap();
+        assert!(fast.sheet().unwrap() == plain.sheet().unwrap(), "{engine:?}: {fast}, but {plain}");
+        assert_eq!((fast.population(), fast.bounds()), (plain.population(), plain.bounds()));
+        let live = Vec::from_iter(cells(&plain));
+        if rng.below(3) == 0 && !live.is_empty() {
+            let (x, y) = live[rng.below(live.len() as u64) as usize];
+            let (x, alive) = (x + between(rng, -1, 1), rng.below(2) == 0);
+            assert_eq!(fast.set(x, y, alive).is_ok(), plain.set(x, y, alive).is_ok());
+        }
+    }
+}
+
+#[test]
+fn engines_agree_in_every_family_of_rules() {
+    let mut rng = Rng::new(1);
+    for rule in RULES {
+        for engines in [
+            &[Engine::Tiles][..],
+            &[Engine::HashLife],
+            &[Engine::Tiles, Engine::HashLife, Engine::Auto],
+        ] {
+            let universe = Universe::from_sheet(
+                clumps(&mut rng, 40),
+                Rule::parse(rule).unwrap(),
+                rng.below(2),
+            )
+            .unwrap();
+            keeps_up_with_naive(
+                universe,
+                engines,
+                if rule == "B3/S23" { 100 } else { 10 },
+                &mut rng,
+            );
+        }
+    }
+}
+
+#[test]
+fn engines_agree_on_random_tables() {
+    let mut rng = Rng::new(2);
+    for _ in 0..10 {
+        let table: Table = std::array::from_fn(|_| rng.below(3) == 0);
+        let universe =
+            Universe::from_sheet(clumps(&mut rng, 30), Rule::new(&table, Grid::default()), 0)
+                .unwrap();
+        keeps_up_with_naive(universe, &[Engine::Tiles, Engine::HashLife], 5, &mut rng);
+    }
+}
+
+#[test]
+fn tiles_agree_on_bounded_grids() {
+    let mut rng = Rng::new(3);
+    let sizes = [0, 1, 2, 3, 31, 63, 64, 65, 66, 67, 100, 128, 130, 200];
+    for round in 0..120 {
+        let [width, height] = [0; 2].map(|_| sizes[rng.below(sizes.len() as u64) as usize]);
+        let name = format!(
+            "{}:{}{width},{height}",
+            RULES[round % RULES.len()],
+            if round % 4 == 0 { 'P' } else { 'T' }
+        );
+        let rule = Rule::parse(&name).unwrap();
+        let at_the_corner = clumps(&mut rng, 20).shifted((width / 2).into(), (height / 2).into());
+        let sheet = at_the_corner.cells().filter_map(|(x, y)| rule.grid().locate(x, y)).collect();
+        keeps_up_with_naive(
+            Universe::from_sheet(sheet, rule, 0).unwrap(),
+            &[Engine::Tiles],
+            12,
+            &mut rng,
+        );
+    }
+}
+
+#[test]
+fn long_epochs_threads_and_collections_change_nothing() {
+    for rule in ["B3/S23", "B3/S23:T1030,1000"] {
+        let start =
+            crate::life::soup::random(1000, 1000, 0.4, 5, Rule::parse(rule).unwrap()).unwrap();
+        let run = |engine, threads, memory| {
+            let mut universe = start.clone();
+            for _ in 0..3 {
+                universe.step(67, engine, &Resources { threads, memory, meter: None }).unwrap();
+                universe.set(0, 0, true).unwrap();
+            }
+            universe.sheet().unwrap()
+        };
+        // Stepping a fresh copy each time leaves no tile asleep.
+        let mut plain = start.clone();
+        for generation in 1..=201 {
+            plain = plain.with_cells(plain.sheet().unwrap()).unwrap();
+            plain.step(1, Engine::Tiles, &Resources::default()).unwrap();
+            plain.set(0, 0, generation % 67 == 0 || plain.get(0, 0)).unwrap();
+        }
+        let plain = plain.sheet().unwrap();
+        assert!(run(Engine::Tiles, 1, 1 << 30) == plain && run(Engine::Tiles, 3, 1 << 30) == plain);
+        assert!(start.rule().grid().is_bounded() || run(Engine::HashLife, 1, 3 << 20) == plain);
+    }
+}
+
+#[test]
+fn algebra_matches_sets_of_cells() {
+    let mut rng = Rng::new(4);
+    for round in 0..24 {
+        let (a, b) = (clumps(&mut rng, 50), clumps(&mut rng, 20));
+        let (ours, theirs) = (BTreeSet::from_iter(a.cells()), BTreeSet::from_iter(b.cells()));
+        let turn = Orientation::ALL[round % 8];
+        let (dx, dy) = (between(&mut rng, -99, 99) << (round % 3 * 20), between(&mut rng, -64, 64));
+        let rect = Rect::clipped(
+            between(&mut rng, -60, 0).into(),
+            between(&mut rng, -60, 0).into(),
+            70,
+            50,
+        )
+        .unwrap();
+        let hashes = both_forms(&a).map(|universe| {
+            let mut moved = universe.clone();
+            moved.transform(turn, dx, dy).unwrap();
+            let image = ours.iter().map(|&(x, y)| turn.apply(x.into(), y.into()));
+            assert_eq!(cells(&moved), image.map(|(x, y)| (x as i64 + dx, y as i64 + dy)).collect());
+            assert_eq!(moved.hash(false, false).unwrap(), universe.hash(false, false).unwrap());
+            assert_eq!(
+                moved.hash(false, true).unwrap() == universe.hash(false, true).unwrap(),
+                round % 8 == 0
+            );
+
+            let mut cropped = universe.clone();
+            cropped.crop(Some(rect)).unwrap();
+            assert_eq!(
+                cells(&cropped),
+                ours.iter().copied().filter(|&(x, y)| rect.covers(Rect::cell(x, y))).collect()
+            );
+            assert!(
+                universe.contains(&cropped, 0, 0).unwrap()
+                    && !universe.contains(&universe, 1, 0).unwrap()
+            );
+
+            for other in both_forms(&b) {
+                let combined = |op| cells(&universe.combined(op, &other).unwrap());
+                assert_eq!(combined(SetOp::Union), &ours | &theirs);
+                assert_eq!(combined(SetOp::Intersection), &ours & &theirs);
+                assert_eq!(combined(SetOp::SymmetricDifference), &ours ^ &theirs);
+                assert_eq!(combined(SetOp::Difference), &ours - &theirs);
+            }
+            [
+                moved.hash(true, true).unwrap(),
+                moved.hash(true, false).unwrap(),
+                universe.hash(true, true).unwrap(),
+            ]
+        });
+        assert!(hashes[0] == hashes[1] && hashes[0][0] != hashes[0][2]);
+    }
+}
+
+#[test]
+fn pixels_and_runs_count_every_cell() {
+    let sheet = clumps(&mut Rng::new(5), 70);
+    for universe in both_forms(&sheet) {
+        for scale in [0, 1, 3, 4, 5, 6, 9, 63] {
+            let viewport = Viewport { left: -40, top: -3, width: 90, height: 50, scale };
+            let mut expected = vec![0.0; 90 * 50];
+            for (x, y) in sheet.cells().map(|(x, y)| ((x >> scale) + 40, (y >> scale) + 3)) {
+                if (0..90).contains(&x) && (0..50).contains(&y) {
+                    expected[(y * 90 + x) as usize] += 1.0;
+                }
+            }
+            assert_eq!(universe.pixel_populations(viewport), expected, "scale {scale}");
+        }
+        let (mut runs, mut read) = (universe.runs(), Vec::new());
+        while let Some(Run { left, right, y }) = runs.next().unwrap() {
+            assert!(!sheet.get(left - 1, y) && !sheet.get(right + 1, y));
+            read.extend((left..=right).map(|x| (y, x)));
+        }
+        assert_eq!(read, Vec::from_iter(BTreeSet::from_iter(sheet.cells().map(|(x, y)| (y, x)))));
+    }
+}

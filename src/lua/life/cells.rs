@@ -1,0 +1,121 @@
+//! Reading and writing cells, singly and in bulk.
+
+use anyhow::{Context, Result, ensure};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
+
+use super::convert::{change, number};
+use crate::job::stop;
+use crate::life::sheet::Sheet;
+use crate::life::{Run, Universe};
+use crate::lua::{Api, Arg, Obj, Ref, expected, iterator};
+
+/// The most cells in a list, which then takes a gigabyte.
+const LONGEST_LIST: u128 = 1 << 25;
+
+/// A cell's state: a boolean, 0 or 1.
+pub struct Alive(pub bool);
+
+impl Arg for Alive {
+    fn read(lua: &Lua, value: Value) -> Result<Alive> {
+        match value.as_boolean().map(u8::from).or_else(|| u8::read(lua, value.clone()).ok()) {
+            Some(state @ 0..=1) => Ok(Alive(state == 1)),
+            _ => Err(expected("true, false, 0 or 1", &value)),
+        }
+    }
+}
+
+/// A flat list of coordinates: x, y, x, y…
+impl Arg for Sheet {
+    fn read(lua: &Lua, value: Value) -> Result<Sheet> {
+        let (coordinates, mut sheet) = (Vec::<i64>::read(lua, value)?, Sheet::default());
+        ensure!(
+            coordinates.len() % 2 == 0,
+            "expected an x and a y for each cell, got {} numbers",
+            coordinates.len()
+        );
+        for &[x, y] in coordinates.as_chunks().0 {
+            stop::check()?;
+            sheet.add_run(x, x, y)?;
+        }
+        Ok(sheet)
+    }
+}
+
+/// A function that gives the next live cell each time it is called.
+fn cells(universe: &Universe) -> impl FnMut() -> Result<Option<(i64, i64)>> + use<> {
+    let (mut runs, mut rest) = (universe.runs(), None);
+    move || {
+        let Some(run) = rest.take().map_or_else(|| runs.next(), |run| Ok(Some(run)))? else {
+            return Ok(None);
+        };
+        rest = (run.left < run.right).then(|| Run { left: run.left + 1, ..run });
+        Ok(Some((run.left, run.y)))
+    }
+}
+
+fn cell_list(lua: &Lua, this: Ref<Universe>) -> Result<Table> {
+    let population = Some(this.population()).filter(|&population| population <= LONGEST_LIST);
+    let population = population.with_context(|| {
+        format!("a list can hold {LONGEST_LIST} cells; crop the pattern, or loop over cells()")
+    })?;
+    let (list, mut next) =
+        (lua.create_table_with_capacity(2 * population as usize, 0)?, cells(&this));
+    while let Some((x, y)) = next()? {
+        list.raw_push(x)?;
+        list.raw_push(y)?;
+    }
+    Ok(list)
+}
+
+fn bounds(lua: &Lua, this: Ref<Universe>) -> Result<MultiValue> {
+    let Some(bounds) = this.bounds() else { return Ok(Value::Nil.into_lua_multi(lua)?) };
+    let [width, height] = [bounds.width(), bounds.height()].map(|side| number(side, side as f64));
+    Ok((bounds.left, bounds.top, width, height).into_lua_multi(lua)?)
+}
+
+pub fn declare(api: &mut Api) {
+    api.bind(
+        "life.Universe:bounds(): integer?, integer?, integer?, integer?",
+        "The x, y, width and height of the smallest rectangle around the live cells; nil if there are none.",
+        r#"local x, y, width, height = life.pattern("acorn"):bounds()
+           assert(x == 0 and y == 0 and width == 7 and height == 3)"#,
+        bounds,
+    );
+    api.bind(
+        "life.Universe:get(x: integer, y: integer): boolean",
+        "Whether a cell is alive.",
+        r#"print(life.pattern("block"):get(1, 1)) --> true"#,
+        |_, (this, x, y): (Ref<Universe>, i64, i64)| Ok(this.get(x, y)),
+    );
+    api.bind(
+        "life.Universe:set(x: integer, y: integer, alive?: boolean|integer): life.Universe",
+        "Brings a cell to life, or with false or 0 kills it.",
+        "print(life.new():set(-5, 7, true):set(3, 3, 1):population()) --> 2",
+        |_, (this, x, y, alive): (Obj<Universe>, i64, i64, Option<Alive>)| {
+            change(this, |universe| universe.set(x, y, alive.is_none_or(|alive| alive.0)))
+        },
+    );
+    api.bind(
+        "life.Universe:cells(): fun(): integer, integer",
+        "Iterates in reading order over the cells that are alive now. The loop may change the universe.",
+        r#"for x, y in life.pattern("glider"):cells() do print(x, y) end"#,
+        |lua, this: Ref<Universe>| {
+            let mut next = cells(&this);
+            iterator(lua, "Universe:cells", move |_| next())
+        },
+    );
+    api.bind(
+        "life.Universe:cell_list(): integer[]",
+        "The live cells in reading order, as one flat list of x, y, x, y…",
+        r#"print(table.concat(life.pattern("blinker"):cell_list(), " ")) --> 0 0 1 0 2 0"#,
+        cell_list,
+    );
+    api.bind(
+        "life.Universe:set_cells(list: integer[], alive?: boolean|integer): life.Universe",
+        "As set, for a flat list of x, y, x, y…",
+        r#"print(life.new():set_cells({ 0, 0, 1, 0, 2, 0 }):identify().name) --> blinker"#,
+        |_, (this, cells, alive): (Obj<Universe>, Sheet, Option<Alive>)| {
+            change(this, |universe| universe.set_all(cells, alive.is_none_or(|alive| alive.0)))
+        },
+    );
+}

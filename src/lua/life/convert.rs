@@ -1,0 +1,106 @@
+//! Life's values as Lua's, and back.
+
+use anyhow::{Result, bail};
+use mlua::{Lua, Value};
+
+use crate::base::source::Source;
+use crate::base::text::did_you_mean;
+use crate::life::format::{self, Format};
+use crate::life::rule::Rule;
+use crate::life::soup::Symmetry;
+use crate::life::{Engine, Universe};
+use crate::lua::{Arg, Class, Obj, Portable};
+
+/// Up to this population a universe is stored as RLE, which is the shorter for small ones.
+const MOST_STORED_AS_RLE: u128 = 1 << 20;
+
+impl Class for Universe {
+    const NAME: &str = "life.Universe";
+
+    fn describe(&self) -> String {
+        self.to_string()
+    }
+}
+
+/// A universe is stored as the text of a pattern file, which says for itself what format it is in.
+impl Portable for Universe {
+    fn store(&self) -> Result<serde_json::Value> {
+        let format =
+            if self.population() <= MOST_STORED_AS_RLE { Format::Rle } else { Format::Macrocell };
+        Ok(format::text(self, format)?.into())
+    }
+
+    fn restore(stored: serde_json::Value) -> Result<Universe> {
+        format::read(&Source::new("checkpoint", serde_json::from_value::<String>(stored)?), None)
+    }
+}
+
+/// Changes a universe, and returns it for the next call in the chain.
+pub fn change(
+    this: Obj<Universe>,
+    verb: impl FnOnce(&mut Universe) -> Result<()>,
+) -> Result<Obj<Universe>> {
+    verb(&mut *this.get_mut()?)?;
+    Ok(this)
+}
+
+/// An integer if it fits one, and otherwise a float.
+pub fn number<T: TryInto<i64> + Copy>(value: T, float: f64) -> Value {
+    value.try_into().map_or(Value::Number(float), Value::Integer)
+}
+
+/// Reads one of a few words as the value that it names.
+pub fn word<T: Copy>(lua: &Lua, value: Value, words: &[(&str, T)]) -> Result<T> {
+    let (word, names) =
+        (String::read(lua, value)?, Vec::from_iter(words.iter().map(|&(name, _)| name)));
+    match words.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)) {
+        Some(&(_, value)) => Ok(value),
+        None => bail!(
+            "expected one of {}, got {word:?}{}",
+            names.join(", "),
+            did_you_mean(&word, &names)
+        ),
+    }
+}
+
+impl Arg for Rule {
+    fn read(lua: &Lua, value: Value) -> Result<Rule> {
+        Rule::parse(&String::read(lua, value)?)
+    }
+}
+
+impl Arg for Symmetry {
+    fn read(lua: &Lua, value: Value) -> Result<Symmetry> {
+        word(
+            lua,
+            value,
+            &Vec::from_iter(Symmetry::all().map(|symmetry| (symmetry.name(), symmetry))),
+        )
+    }
+}
+
+impl Arg for Engine {
+    fn read(lua: &Lua, value: Value) -> Result<Engine> {
+        use Engine::*;
+        word(
+            lua,
+            value,
+            &[("auto", Auto), ("tiles", Tiles), ("hashlife", HashLife), ("naive", Naive)],
+        )
+    }
+}
+
+impl Arg for Format {
+    fn read(lua: &Lua, value: Value) -> Result<Format> {
+        use Format::*;
+        let formats = [
+            ("rle", Rle),
+            ("plaintext", Plaintext),
+            ("life105", Life105),
+            ("life106", Life106),
+            ("macrocell", Macrocell),
+            ("apgcode", Apgcode),
+        ];
+        word(lua, value, &formats)
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading and writing patterns, and the notes that come with them.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use mlua::{Lua, LuaString, Table};
+
+use super::convert::change;
+use crate::base::save::{extension, save};
+use crate::base::source::{Source, decode, unpack};
+use crate::life::Universe;
+use crate::life::format::{self, Format};
+use crate::lua::{Api, New, Obj, Options, Ref, view};
+
+fn parse(_: &Lua, (text, options): (LuaString, Options)) -> Result<New<Universe>> {
+    let bytes = text.as_bytes();
+    let source = Source::new("text", decode(&unpack(&bytes[..], bytes.len() as u64)?));
+    Ok(New(format::read(&source, options.get("rule")?)?))
+}
+
+fn save_as(
+    lua: &Lua,
+    (this, path, options): (Obj<Universe>, PathBuf, Options),
+) -> Result<Obj<Universe>> {
+    let format = options.get("format")?;
+    if format.is_none() && view::is_picture(&path) {
+        view::save_picture(lua, this.userdata(), &path, &options)?;
+    } else {
+        let format = format.map_or_else(|| Format::from_extension(&extension(&path)), Ok);
+        let (format, universe) = (format.with_context(|| path.display().to_string())?, this.get()?);
+        save(&path, |out| format::write(&universe, format, out))?;
+    }
+    Ok(this)
+}
+
+fn info(lua: &Lua, this: Ref<Universe>) -> Result<Table> {
+    let (notes, table) = (this.notes(), lua.create_table()?);
+    table.raw_set("name", notes.name.as_deref())?;
+    table.raw_set("author", notes.author.as_deref())?;
+    table.raw_set("comments", notes.comments.as_slice())?;
+    Ok(table)
+}
+
+fn set_info(_: &Lua, (this, info): (Obj<Universe>, Options)) -> Result<Obj<Universe>> {
+    let (name, author, comments) =
+        (info.get::<String>("name")?, info.get::<String>("author")?, info.get("comments")?);
+    change(this, |universe| {
+        let notes = universe.notes_mut();
+        for (field, text) in [(&mut notes.name, name), (&mut notes.author, author)] {
+            *field = text.or(field.take()).filter(|text| !text.is_empty());
+        }
+        notes.comments = comments.unwrap_or_else(|| std::mem::take(&mut notes.comments));
+        Ok(())
+    })
+}
+
+pub fn declare(api: &mut Api) {
+    api.bind(
+        "life.load(path: string, options?: {rule?: string}): life.Universe",
+        "Reads RLE, plaintext, Life 1.05 or 1.06, macrocell or an apgcode, plain or gzipped, as the content shows. `rule` overrides the file's.",
+        r#"life.pattern("pulsar"):save("pulsar.mc.gz")
+           print(life.load("pulsar.mc.gz"):population()) --> 48"#,
+        |_, (path, options): (PathBuf, Options)| Ok(New(format::read(&Source::read(path)?, options.get("rule")?)?)),
+    );
+    api.bind(
+        "life.parse(text: string, options?: {rule?: string}): life.Universe",
+        "As life.load, from a string. A drawing of dots and O may be indented.",
+        r#"print(life.parse("2o$2o!") == life.parse("xs4_33")) --> true"#,
+        parse,
+    );
+    api.bind(
+        "life.Universe:save(path: string, options?: {format?: string}): life.Universe",
+        "Saves as .rle, .mc, .cells, .lif or .apg, gzipped if .gz follows, or as a picture. `format` overrides the extension: \
+         rle, macrocell, plaintext, life105, life106 or apgcode.",
+        r#"life.pattern("acorn"):step(100):save("acorn.rle")
+           print(life.load("acorn.rle"):generation()) --> 100"#,
+        save_as,
+    );
+    api.bind(
+        "life.Universe:rle(options?: {header?: boolean}): string",
+        "The text of an RLE file; with `header=false`, only the runs, on one line.",
+        r#"print(life.pattern("blinker"):step():rle { header = false }) --> o$o$o!"#,
+        |_, (this, options): (Ref<Universe>, Options)| {
+            let text = format::text(&this, Format::Rle)?;
+            let runs = || text.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
+            Ok(if options.get_or("header", true)? { text } else { runs() })
+        },
+    );
+    api.record(
+        "life.Info",
+        "What a pattern's file says about it.",
+        &[
+            ("name?: string", "Its name."),
+            ("author?: string", "Who found it."),
+            ("comments?: string[]", "The other remarks, a line each."),
+        ],
+    );
+    api.bind(
+        "life.Universe:info(): life.Info",
+        "The name, author and comments, which are saved with the pattern.",
+        r#"print(life.pattern("rpent"):info().name) --> R-pentomino"#,
+        info,
+    );
+    api.bind(
+        "life.Universe:set_info(info: life.Info): life.Universe",
+        "Replaces the fields that are given. An empty string removes a name or an author.",
+        r#"print(life.new():set_info({ name = "void" }):info().name) --> void"#,
+        set_info,
+    );
+}

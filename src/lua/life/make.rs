@@ -1,0 +1,133 @@
+//! Making universes and rules.
+
+use anyhow::{Context, Result, ensure};
+use mlua::{Lua, LuaString, Value, Variadic};
+
+use super::cells::Alive;
+use super::convert::change;
+use crate::base::library;
+use crate::life::rule::{ENTRIES, Grid, Rule};
+use crate::life::soup::{self, Symmetry};
+use crate::life::{Universe, format};
+use crate::lua::{Api, Arg, Callback, New, Obj, Options, Ref, Within, expected};
+
+fn random(_: &Lua, options: Options) -> Result<New<Universe>> {
+    let rule: Rule = options.get_or("rule", Rule::default())?;
+    let side = |key: &str, of_grid: i64| match options.get::<Within<0, { i64::MAX }>>(key)? {
+        Some(side) => Ok(side.0 as u64),
+        None if of_grid > 0 => Ok(of_grid as u64),
+        None => options.require(key),
+    };
+    let (width, height) = (side("width", rule.grid().width)?, side("height", rule.grid().height)?);
+    let density = options.get_or("density", 0.5)?;
+    ensure!(
+        (0.0..=1.0).contains(&density),
+        "density: expected a number from 0 to 1, got {density}"
+    );
+    Ok(New(soup::random(width, height, density, options.seed()?, rule)?))
+}
+
+fn rule(lua: &Lua, definition: Value) -> Result<String> {
+    let mut table = [false; ENTRIES];
+    match definition {
+        Value::String(_) => return Ok(Rule::read(lua, definition)?.name().to_owned()),
+        Value::Function(function) => {
+            let next = Callback::from(function);
+            for (i, entry) in table.iter_mut().enumerate() {
+                let cells = Variadic::from_iter((0..9).map(|bit| i >> bit & 1));
+                *entry = next.call::<Option<Alive>>(lua, cells)?.is_some_and(|alive| alive.0);
+            }
+        }
+        Value::Table(entries) => {
+            let first = usize::from(!entries.contains_key(0)?);
+            let count = entries.pairs::<Value, Value>().count();
+            ensure!(
+                count == ENTRIES,
+                "expected a table of {ENTRIES} entries, from 0 or from 1, got {count}"
+            );
+            for (i, entry) in (first..).zip(&mut table) {
+                *entry =
+                    Alive::read(lua, entries.raw_get(i)?).with_context(|| format!("entry {i}"))?.0;
+            }
+        }
+        other => return Err(expected("a function, a table or a string", &other)),
+    }
+    Ok(Rule::new(&table, Grid::default()).name().to_owned())
+}
+
+pub fn declare(api: &mut Api) {
+    api.bind(
+        "life.new(options?: {rule?: string}): life.Universe",
+        "An empty universe. The rule is B3/S23 unless given; one such as B3/S23:T64,64 makes a torus.",
+        r#"print(life.new({ rule = "b36s23" }):rule()) --> B36/S23"#,
+        |_, options: Options| Ok(New(Universe::new(options.get_or("rule", Rule::default())?))),
+    );
+    api.bind(
+        "life.pattern(name: string, options?: {rule?: string}): life.Universe",
+        "A pattern from the library, with its corner at (0, 0).",
+        r#"print(life.pattern("acorn"):population()) --> 7"#,
+        |_, (name, options): (String, Options)| {
+            Ok(New(format::read(&library::load("life", &name)?, options.get("rule")?)?))
+        },
+    );
+    api.bind(
+        "life.patterns(): string[]",
+        "The names in the library, sorted.",
+        "print(life.patterns()[1]) --> acorn",
+        |_, ()| Ok(library::names("life")),
+    );
+    api.bind(
+        "life.random(options: {width?: integer, height?: integer, density?: number, seed?: integer|string, rule?: string}): life.Universe",
+        "A random rectangle from (0, 0), half alive unless `density` says otherwise. On a bounded grid it is centred, and by default fills it.",
+        "print(life.random({ width = 20, height = 10, density = 1 }):population()) --> 200",
+        random,
+    );
+    api.bind(
+        "life.soup(seed: string, options?: {symmetry?: string, rule?: string}): life.Universe",
+        "The 16x16 soup that Catagolue gives to a seed, in C1 or another of life.symmetries().",
+        r#"print(life.soup("k_abc123", { symmetry = "D4_+4" }):population() % 4) --> 0"#,
+        |_, (seed, options): (LuaString, Options)| {
+            let (symmetry, rule) = (options.get("symmetry")?, options.get("rule")?);
+            Ok(New(soup::soup(
+                &seed.as_bytes(),
+                symmetry.unwrap_or_default(),
+                rule.unwrap_or_default(),
+            )?))
+        },
+    );
+    api.bind(
+        "life.symmetries(): string[]",
+        "The sixteen symmetries of a soup.",
+        "print(#life.symmetries()) --> 16",
+        |_, ()| Ok(Vec::from_iter(Symmetry::all().map(Symmetry::name))),
+    );
+    api.bind(
+        "life.rule(definition: function|table|string): string",
+        "A rule's canonical string. A function is given the nine cells, each 0 or 1, in reading order. A table has 512 entries, \
+         by the number whose bits 0 to 8 are those cells. Each answer is a boolean, 0 or 1.",
+        r#"print(life.rule(function(nw, n, ne, w, c, e, sw, s, se)
+             local around = nw + n + ne + w + e + sw + s + se
+             return around == 3 or around + c == 3
+           end)) --> B3/S23"#,
+        rule,
+    );
+    api.bind(
+        "life.Universe:clone(): life.Universe",
+        "A copy that changes on its own.",
+        r#"local u = life.pattern("glider")
+           print(u:clone():step(4) == u) --> false"#,
+        |_, this: Ref<Universe>| Ok(New(this.clone())),
+    );
+    api.bind(
+        "life.Universe:rule(): string",
+        "The rule, in its canonical spelling.",
+        "print(life.new():rule()) --> B3/S23",
+        |_, this: Ref<Universe>| Ok(this.rule().name().to_owned()),
+    );
+    api.bind(
+        "life.Universe:set_rule(rule: string): life.Universe",
+        "Changes the rule. The cells wrap onto a torus, and it is an error if they do not fit a bounded grid.",
+        r#"print(life.pattern("block"):set_rule("B2/S"):step():population()) --> 8"#,
+        |_, (this, rule): (Obj<Universe>, Rule)| change(this, |universe| universe.relabel(rule, universe.generation())),
+    );
+}

@@ -1,0 +1,30 @@
+//! The `life` module.
+
+mod algebra;
+mod analysis;
+mod cells;
+mod convert;
+mod files;
+mod make;
+mod run;
+mod search;
+
+use super::Api;
+use crate::life::Universe;
+
+pub fn declare(api: &mut Api) {
+    api.module(
+        "life",
+        "Conway's Life and its relatives: patterns, rules, engines and the soup search.",
+    );
+    api.portable::<Universe>(
+        "A pattern with its rule and generation. x grows to the right and y downwards.",
+    );
+    make::declare(api);
+    files::declare(api);
+    run::declare(api);
+    cells::declare(api);
+    algebra::declare(api);
+    analysis::declare(api);
+    search::declare(api);
+}

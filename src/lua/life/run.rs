@@ -1,0 +1,103 @@
+//! Stepping a universe, and what can be asked of it along the way.
+
+use anyhow::Result;
+use mlua::{IntoLua, Lua, Table, Value};
+
+use super::convert::{change, number};
+use crate::job::pool::default_threads;
+use crate::job::progress::Meter;
+use crate::job::stop;
+use crate::life::{Engine, Resources, Universe};
+use crate::lua::{Api, Obj, Options, Ref, Within};
+
+/// A Lua list cannot be much longer.
+const LONGEST_HISTORY: i64 = 1 << 30;
+
+fn how_to_run(options: &Options) -> Result<(Engine, Resources)> {
+    let memory = options.get::<Within<1, { i64::MAX }>>("max_memory")?;
+    let resources = Resources {
+        threads: options.threads()?.unwrap_or_else(default_threads),
+        memory: memory.map_or(Resources::default().memory, |bytes| {
+            usize::try_from(bytes.0).unwrap_or(usize::MAX)
+        }),
+        meter: None,
+    };
+    Ok((options.get_or("engine", Engine::Auto)?, resources))
+}
+
+fn step(
+    _: &Lua,
+    (this, generations, options): (Obj<Universe>, Option<u64>, Options),
+) -> Result<Obj<Universe>> {
+    let (generations, (engine, mut resources)) = (generations.unwrap_or(1), how_to_run(&options)?);
+    // A meter costs as much as a generation of a small pattern.
+    resources.meter = (generations > 16).then(|| Meter::new("generations", Some(generations)));
+    change(this, |universe| universe.step(generations, engine, &resources))
+}
+
+fn history(
+    lua: &Lua,
+    (this, count, options): (Obj<Universe>, Within<0, LONGEST_HISTORY>, Options),
+) -> Result<Table> {
+    let (every, (engine, resources)) = (options.get_or("every", 1)?, how_to_run(&options)?);
+    let (mut universe, populations) = (this.get_mut()?, lua.create_table()?);
+    let meter = Meter::new("steps", Some(count.0 as u64));
+    for _ in 0..count.0 {
+        stop::check()?;
+        universe.step(every, engine, &resources)?;
+        let population = universe.population();
+        populations.raw_push(number(population, population as f64))?;
+        meter.add(1);
+    }
+    Ok(populations)
+}
+
+pub fn declare(api: &mut Api) {
+    api.record(
+        "life.StepOptions",
+        "How a universe is run.",
+        &[
+            ("engine?: string", "\"auto\" (the default), \"tiles\", \"hashlife\" or \"naive\"."),
+            ("threads?: integer", "For the tiles of a large universe; by default, all cores."),
+            ("max_memory?: integer", "The cap in bytes: by default 2 GB, or half of --max-memory."),
+        ],
+    );
+    api.bind(
+        "life.Universe:step(n?: integer, options?: life.StepOptions): life.Universe",
+        "Runs n generations, or one. A run that is interrupted or reaches its cap keeps its last whole generation.",
+        r#"print(life.pattern("glidergun"):step(2 ^ 40):population()) --> 183251938004"#,
+        step,
+    );
+    api.bind(
+        "life.Universe:history(n: integer, options?: life.StepOptions|{every?: integer}): number[]",
+        "Steps n times, by one generation or by `every`, and returns the population after each.",
+        r#"print(table.concat(life.pattern("rpent"):history(4), " ")) --> 6 7 9 8"#,
+        history,
+    );
+    api.bind(
+        "life.Universe:population(options?: {text?: boolean}): any",
+        "How many cells are alive: an integer, or past 2^63 a float. With `text=true`, a string of all the digits.",
+        r#"print(life.pattern("glider"):population()) --> 5"#,
+        |lua, (this, options): (Ref<Universe>, Options)| -> Result<Value> {
+            let population = this.population();
+            if options.get_or("text", false)? {
+                return Ok(population.to_string().into_lua(lua)?);
+            }
+            Ok(i64::try_from(population).map_or_else(|_| Value::Number(population as f64), Value::Integer))
+        },
+    );
+    api.bind(
+        "life.Universe:generation(): integer",
+        "How many generations have been run, counting from the one that the file gave.",
+        r#"print(life.pattern("glider"):step(8):generation()) --> 8"#,
+        |_, this: Ref<Universe>| Ok(this.generation()),
+    );
+    api.bind(
+        "life.Universe:set_generation(n: integer): life.Universe",
+        "Renumbers the present generation, and changes no cell.",
+        r#"print(life.pattern("acorn"):step(50):set_generation(0):stabilize()) --> 5156"#,
+        |_, (this, generation): (Obj<Universe>, Within<0, { i64::MAX }>)| {
+            change(this, |universe| universe.relabel(universe.rule().clone(), generation.0 as u64))
+        },
+    );
+}
