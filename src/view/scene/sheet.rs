@@ -6,7 +6,7 @@ use crate::view::picture::drawing::{Anchor, Drawing};
 use crate::view::picture::font;
 use crate::view::text::{Canvas, Room, Style, width_of};
 
-const CAPTION_SIZE: f32 = 17.0;
+const LEAST_CAPTION_SIZE: f32 = 17.0;
 const GAP: f32 = 14.0;
 /// How many rooms tall a sheet may grow where the text scrolls.
 const SCREENS: usize = 4;
@@ -64,8 +64,9 @@ impl Figure for Sheet {
         let drawings: Vec<_> = self.scenes.iter().map(|scene| scene.figure.drawing()).collect();
         let largest = |side: fn(&Drawing) -> f32| drawings.iter().map(side).fold(1.0, f32::max);
         let (width, tallest) = (largest(|d| d.width) + GAP, largest(|d| d.height));
+        let size = LEAST_CAPTION_SIZE.max(width / 18.0);
         let captioned = self.scenes.iter().any(|scene| !scene.caption.is_empty());
-        let foot = GAP + if captioned { 1.4 * CAPTION_SIZE } else { 0.0 };
+        let foot = GAP + if captioned { 1.4 * size } else { 0.0 };
         let count = drawings.len().max(1);
         // Rows as full as they can be, in a sheet somewhat wider than it is tall.
         let columns = self.columns.unwrap_or_else(|| {
@@ -86,14 +87,14 @@ impl Figure for Sheet {
                     ((middle - drawing.width / 2.0).round(), (bottom - drawing.height).round());
                 sheet.inset(at, 1.0, drawing);
                 let room = (width - GAP) / font::width(&one_line(&scene.caption), 1.0);
-                let at = (middle, bottom + 0.8 * CAPTION_SIZE);
-                sheet.text(at, &scene.caption, room.min(CAPTION_SIZE), INK, Anchor::Middle);
+                let at = (middle, bottom + 0.8 * size);
+                sheet.text(at, &scene.caption, room.min(size), INK, Anchor::Middle);
             }
             sheet.height = bottom + foot;
         }
         if self.left_out > 0 {
             let note = format!("… and {} more", self.left_out);
-            sheet.text((GAP, sheet.height + GAP), &note, CAPTION_SIZE, INK, Anchor::Start);
+            sheet.text((GAP, sheet.height + GAP), &note, size, INK, Anchor::Start);
             sheet.height += 3.0 * GAP;
         }
         sheet

@@ -18,7 +18,7 @@ use crate::view::text::{Canvas, Room};
 
 /// All six sixths of a cell.
 pub const WHOLE: u8 = 0b11_1111;
-const FLOOR: Rgb = Rgb::hex(0xeeeeee);
+
 const SYMBOLS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 type Cell = (i32, i32);
@@ -109,8 +109,10 @@ impl Tiles {
         chosen
     }
 
-    fn colors(&self) -> Vec<Rgb> {
-        let color = |n| if n == color::DISTINCT { FLOOR } else { color::nth(n) };
+    fn has_halves(&self) -> bool { self.cells.values().any(|sixths| sixths.iter().any(|sixth| *sixth != sixths[0])) }
+
+ fn colors(&self, floor: Rgb) -> Vec<Rgb> {
+        let color = |n| if n == color::DISTINCT { floor } else { color::nth(n) };
         self.tell_apart(color::DISTINCT).into_iter().map(color).collect()
     }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Cell, Corner, Tiles, WHOLE, corners, points_up, sixths};
-use crate::view::color::INK;
+use crate::view::color::{INK, Rgb};
 use crate::view::picture::drawing::{Anchor, Drawing, Pen};
 
 /// A triangle's edge, and the margin, in pixels.
 const EDGE: f32 = 48.0;
 const MARGIN: f32 = 8.0;
+const FLOOR: Rgb = Rgb::hex(0xeeeeee);
 const STEP: (f32, f32) = (EDGE / 4.0, EDGE * 0.866_025_4 / 6.0);
 
 pub fn lay_out(tiles: &Tiles) -> Drawing {
@@ -24,15 +25,16 @@ pub fn lay_out(tiles: &Tiles) -> Drawing {
     let (width, height) = (size.0 as f32 * STEP.0, size.1 as f32 * STEP.1);
     let mut drawing = Drawing::new(width + 2.0 * MARGIN, height + 2.0 * MARGIN, EDGE);
 
-    let (members, colors) = (tiles.members(), tiles.colors());
+    let (members, colors) = (tiles.members(), tiles.colors(FLOOR));
     let borders: Vec<_> = members.iter().map(|cells| place_all(outlines(cells))).collect();
     for ((cells, border), &color) in members.iter().zip(&borders).zip(&colors) {
         drawing.area(border.clone(), Some(color), None);
         drawing.lines(place_all(grid_lines(cells)), color.mix(color.contrast(), 0.16), 1.0);
     }
     drawing.area(borders.concat(), None, Some(Pen { color: INK, width: 2.0 }));
-    for (region, label, at) in tiles.labels(&members) {
-        let size = if label.len() > 2 { 11.0 } else { 15.0 };
+    let has_halves = tiles.has_halves();
+ for (region, label, at) in tiles.labels(&members) {
+        let size = if label.len() > 2 || has_halves { 11.0 } else { 15.0 };
         drawing.text(place(at), &label, size, colors[region].contrast(), Anchor::Middle);
     }
     drawing

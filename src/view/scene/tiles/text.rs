@@ -4,9 +4,11 @@
 //! tall is nearly equilateral, and its sides run along the diagonals of characters.
 
 use super::{Cell, Part, SYMBOLS, Tiles, points_up};
-use crate::view::color::{INK, Rgb};
+use crate::view::color::Rgb;
 use crate::view::text::{Canvas, Room, Style};
 
+/// A grey that shows on a dark background and on a light one.
+const FLOOR: Rgb = Rgb::hex(0x585858);
 /// By which quarters are inked: 1 top left, 2 top right, 4 bottom left, 8 bottom right.
 const QUADRANTS: [char; 16] =
     [' ', '▘', '▝', '▀', '▖', '▌', '▞', '▛', '▗', '▚', '▐', '▜', '▄', '▙', '▟', '█'];
@@ -17,10 +19,10 @@ pub fn lay_out(tiles: &Tiles, room: Room) -> Canvas {
     if tiles.cells.is_empty() {
         return Canvas::new(0, 0);
     }
-    let halves = tiles.cells.values().any(|sixths| sixths.iter().any(|s| *s != sixths[0]));
+    let halves = tiles.has_halves();
     let plain = room.look.is_plain();
     let (clear, largest) = match (halves, room.compact || plain) {
-        (true, small) => (3.0, if small { 3.0 } else { 6.0 }),
+        (true, small) => (3.0, if small { 4.0 } else { 6.0 }),
         (false, true) => (2.0, 2.0),
         (false, false) => (2.0, 4.0),
     };
@@ -79,23 +81,45 @@ impl Sampler<'_> {
         }
     }
 
-    fn colored(&self) -> Canvas {
-        let colors = self.tiles.colors();
-        let color = |column: f32, row: f32| {
+    /// The ASCII for the edge in a character: a border of a piece, or any edge of anything else.
+    fn edge(&self, x: f32, y: f32) -> char {
+        let face = |column: f32, row: f32| {
             let (region, cell) = self.at(column, row)?;
-            let flat = matches!(self.tiles.regions[region], Part::Piece(_)) || points_up(cell);
-            let color = match self.tiles.regions[region] {
-                Part::Floor => Rgb::hex(0x8a8a8a),
-                _ => colors[region],
-            };
-            Some(if flat { color } else { color.mix(INK, 0.17) })
+            Some((region, (!matches!(self.tiles.regions[region], Part::Piece(_))).then_some(cell)))
         };
+        let (left, right) = (face(x + 0.1, y + 0.5), face(x + 0.9, y + 0.5));
+        let (low, below) = (face(x + 0.5, y + 0.9), face(x + 0.5, y + 1.1));
+        match (left == right, low == right, low == below) {
+            (false, true, _) => '/',
+            (false, false, _) => '\\',
+            (true, _, false) => '_',
+            (true, _, true) => ' ',
+        }
+    }
+
+    fn colored(&self) -> Canvas {
+        let colors = self.tiles.colors(FLOOR);
         let mut canvas = Canvas::new(self.columns, self.rows);
         for (column, row) in self.places() {
+            let (x, y) = (column as f32, row as f32);
             // Two quarters' centres lie on any diagonal, so they are sampled a little lower.
-            let quarters = [(0.25, 0.3), (0.75, 0.3), (0.25, 0.8), (0.75, 0.8)]
-                .map(|(dx, dy)| color(column as f32 + dx, row as f32 + dy));
-            let (glyph, style) = two_colors(quarters);
+            let regions = [(0.25, 0.3), (0.75, 0.3), (0.25, 0.8), (0.75, 0.8)]
+                .map(|(dx, dy)| self.at(x + dx, y + dy).map(|(region, _)| region));
+            if let Some(region) = regions[0]
+                && regions == [Some(region); 4]
+                && self.k >= 1.0
+                && !matches!(self.tiles.regions[region], Part::Piece(_))
+            {
+                let glyph = match self.edge(x, y) {
+                    '/' => '╱',
+                    '\\' => '╲',
+                    other => other,
+                };
+                let paper = colors[region];
+                canvas.put(column, row, glyph, Style::on(paper.mix(paper.contrast(), 0.3), paper));
+                continue;
+            }
+            let (glyph, style) = two_colors(regions.map(|region| Some(colors[region?])));
             // With one row to a triangle, a staircase would be too coarse to read as a slope.
             let glyph = match glyph {
                 '▟' | '▗' if self.k == 1.0 => '◢',
@@ -114,24 +138,10 @@ impl Sampler<'_> {
         canvas
     }
 
-    /// Line art: the borders of the pieces, and every edge of anything else.
     fn outlined(&self) -> Canvas {
-        let face = |column: f32, row: f32| {
-            let (region, cell) = self.at(column, row)?;
-            Some((region, (!matches!(self.tiles.regions[region], Part::Piece(_))).then_some(cell)))
-        };
         let mut canvas = Canvas::new(self.columns, self.rows + 1);
         for (column, row) in (0..=self.rows).flat_map(|y| (0..self.columns).map(move |x| (x, y))) {
-            let (x, y) = (column as f32, row as f32 - 1.0);
-            let (left, right) = (face(x + 0.1, y + 0.5), face(x + 0.9, y + 0.5));
-            let (low, below) = (face(x + 0.5, y + 0.9), face(x + 0.5, y + 1.1));
-            let glyph = match () {
-                _ if left != right && low == right => '/',
-                _ if left != right => '\\',
-                _ if low != below => '_',
-                _ => ' ',
-            };
-            canvas.put(column, row, glyph, Style::NONE);
+            canvas.put(column, row, self.edge(column as f32, row as f32 - 1.0), Style::NONE);
         }
         self.label(&mut canvas, 1, |_| Style::NONE);
         canvas
