@@ -7,6 +7,7 @@
 mod color;
 pub mod go;
 pub mod iamond;
+pub mod life;
 pub mod live;
 pub mod picture;
 pub mod scene;

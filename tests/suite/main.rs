@@ -3,3 +3,4 @@
 
 mod support;
 mod terminal;
+mod view_terminal;

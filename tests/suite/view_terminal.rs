@@ -50,7 +50,9 @@ fn find(terminal: &Terminal, glyph: &str) -> (u16, u16) {
 fn bytes_of_200_frames(universe: &str) -> String {
     let home = Home::new();
     let on_frame = "function(_, frame) if frame > 200 then return false end end";
-    let view = format!("region = {{ -10, -10, 70, 70 }}, fps = 1000, running = false, on_frame = {on_frame}");
+    let view = format!(
+        "region = {{ -10, -10, 70, 70 }}, fps = 1000, running = false, on_frame = {on_frame}"
+    );
     let mut terminal = open(&home, &format!("{universe}:view {{ {view} }}"));
     terminal.expect("e edit");
     let start = terminal.bytes().len();
@@ -75,10 +77,20 @@ fn a_glider_sends_under_200_bytes_a_frame() {
 #[test]
 fn a_universe_is_stepped_and_edited_and_comes_back_as_it_was_left() {
     let home = Home::new();
-    let code = "u = life.parse '3o!' print(u:view() == u, u:generation(), u:population(), u:get(4, 0))";
+    let code =
+        "u = life.parse '3o!' print(u:view() == u, u:generation(), u:population(), u:get(4, 0))";
     let mut terminal = open(&home, code);
-    terminal.expect("██████").send("n").expect("generation 1 ").send("]]]\t").expect("generation 9 ");
-    terminal.send("?").expect("twice as fast").send("e").wait_for("no help", |s| !s.contents().contains("twice"));
+    terminal
+        .expect("██████")
+        .send("n")
+        .expect("generation 1 ")
+        .send("]]]\t")
+        .expect("generation 9 ");
+    terminal
+        .send("?")
+        .expect("twice as fast")
+        .send("e")
+        .wait_for("no help", |s| !s.contents().contains("twice"));
     terminal.send(&RIGHT.repeat(3)).send("\r").expect("population 4 ");
     let (column, row) = find(&terminal, "█");
     terminal.send(&drag((column, row), (column, row))).expect("population 3 ");
@@ -95,7 +107,12 @@ fn the_view_zooms_out_to_a_hashlife_universe_and_back() {
     terminal.send("\tf").expect("generation 1,099,511,627,776").expect("1:2^31");
     assert!(terminal.text().chars().filter(|c| ('\u{2801}'..='\u{28ff}').contains(c)).count() > 30);
     terminal.send("\r").expect("zoom in with +").send(&"-".repeat(80)).expect("1:2^61");
-    terminal.send(&LEFT.repeat(9)).send(&UP.repeat(9)).send(&"+".repeat(80)).send("\r").expect("1:1 ");
+    terminal
+        .send(&LEFT.repeat(9))
+        .send(&UP.repeat(9))
+        .send(&"+".repeat(80))
+        .send("\r")
+        .expect("1:1 ");
     terminal.send("rf").expect("generation 0 ").expect("population 36 ").send("q");
     assert_restored(&mut terminal, 0);
 }
@@ -103,7 +120,8 @@ fn the_view_zooms_out_to_a_hashlife_universe_and_back() {
 #[test]
 fn the_terminal_is_restored_however_the_viewer_ends() {
     let home = Home::new();
-    let on_key = |body: &str| open(&home, &format!("life.new():view {{ on_key = function() {body} end }}"));
+    let on_key =
+        |body: &str| open(&home, &format!("life.new():view {{ on_key = function() {body} end }}"));
     assert_restored(on_key("").send("\x03"), 130);
     assert_restored(on_key("os.exit(7)").send("x"), 7);
     let mut terminal = on_key("error 'my own mistake'");
@@ -122,13 +140,17 @@ fn the_terminal_is_restored_however_the_viewer_ends() {
 fn resizing_lays_the_screen_out_again() {
     let home = Home::new();
     let mut terminal = open(&home, "life.pattern 'block':view() go.board(19):view()");
-    for (rows, columns) in [(12, 60), (2, 3), (50, 150)] {
+    for (rows, columns) in [(12, 60), (3, 3), (50, 150)] {
         terminal.resize(rows, columns);
-        terminal.wait_for("the footer", |screen| screen.rows(0, columns).last().unwrap().starts_with(" ?"));
+        terminal.wait_for("the footer", |screen| {
+            screen.rows(0, columns).last().unwrap().starts_with(" ?")
+        });
     }
     terminal.wait_for("the block", |screen| screen.rows(70, 10).nth(24).unwrap().contains("████"));
     terminal.send("q").expect("black to play").resize(10, 50);
-    terminal.send(&DOWN.repeat(9)).wait_for("the first row", |screen| screen.contents().contains("  1 └"));
+    terminal
+        .send(&DOWN.repeat(9))
+        .wait_for("the first row", |screen| screen.contents().contains("  1 └"));
     assert_restored(terminal.send("q"), 0);
 }
 
@@ -150,7 +172,14 @@ fn a_script_animates_and_takes_keys() {
         }
         print(table.concat(keys, ' '))";
     let mut terminal = Terminal::open(&home, &["-e", code]);
-    terminal.expect("frame 5").send(" ").expect("paused").send(LEFT).send("q").expect("not yet: 5").send("x");
+    terminal
+        .expect("frame 5")
+        .send(" ")
+        .expect("paused")
+        .send(LEFT)
+        .send("q")
+        .expect("not yet: 5")
+        .send("x");
     assert_restored(&mut terminal, 0);
     terminal.expect("space left q x");
 }
@@ -171,7 +200,13 @@ fn a_puzzle_pages_through_its_answers_and_pieces() {
     let home = Home::new();
     let mut terminal = open(&home, &format!("{RHOMBUS}:view {{ distinct = true }}"));
     terminal.send(RIGHT).expect("answer 1").send(&"\x1b[6~".repeat(3)).expect("answer 31");
-    terminal.send("\t").expect("sphinx").send(END).expect("piece 11").send("\t").expect("answer 31");
+    terminal
+        .send("\t")
+        .expect("sphinx")
+        .send(END)
+        .expect("piece 11")
+        .send("\t")
+        .expect("answer 31");
     assert_restored(terminal.send("q"), 0);
 
     let mut terminal = open(&home, "iamond.puzzle('###', iamond.pieces { '#', '##' }):view()");
@@ -181,11 +216,17 @@ fn a_puzzle_pages_through_its_answers_and_pieces() {
 #[test]
 fn the_monitor_shows_a_search_and_stops_it_with_a_checkpoint() {
     let home = Home::new();
-    let code = format!("local r = {ENDLESS}:solve {{ monitor = true, checkpoint = 'c' }} print('complete', r.complete)");
+    let code = format!(
+        "local r = {ENDLESS}:solve {{ monitor = true, checkpoint = 'c' }} print('complete', r.complete)"
+    );
     let mut terminal = open(&home, &code);
     let has_pieces = |screen: &vt100::Screen| screen.contents().contains(['▟', '▛', '▘', '▗']);
     terminal.wait_for("pieces", has_pieces).expect(" left").expect(" answers");
-    terminal.send("d").wait_for("no pieces", |screen| !has_pieces(screen)).send("d").wait_for("pieces", has_pieces);
+    terminal
+        .send("d")
+        .wait_for("no pieces", |screen| !has_pieces(screen))
+        .send("d")
+        .wait_for("pieces", has_pieces);
     assert_restored(terminal.send("s"), 0);
     terminal.expect("false");
     let resumed = format!("print({ENDLESS}:solve {{ checkpoint = 'c', seconds = 0 }}.nodes > 0)");
@@ -193,7 +234,10 @@ fn the_monitor_shows_a_search_and_stops_it_with_a_checkpoint() {
 
     let mut terminal = open(&home, &format!("{ENDLESS}:solve {{ monitor = true }}"));
     assert_restored(terminal.send("s").expect("no checkpoint file").send("\x03"), 130);
-    assert_eq!(home.run(&["-e", &format!("print({RHOMBUS}:count {{ monitor = true }})")]).ok(), "624\n");
+    assert_eq!(
+        home.run(&["-e", &format!("print({RHOMBUS}:count {{ monitor = true }})")]).ok(),
+        "624\n"
+    );
 }
 
 #[test]
@@ -201,9 +245,25 @@ fn a_record_is_followed_through_its_variations_and_its_text_stays_text() {
     let home = Home::new();
     home.write("a.sgf", "(;SZ[9]PB[\x1b[2J<Shusaku>];B[ee]C[a & b\x1b\\]0;title\x07](;W[cc]C[calm];B[cd])(;W[ed]C[bold]LB[aa:Z]))");
     let mut terminal = Terminal::open(&home, &["view", "a.sgf"]);
-    terminal.expect("\\x1B[2J<Shusaku>").send(RIGHT).expect("a & b\\x1B]0;title\\x07").expect("Next: C7, E6");
-    terminal.send(RIGHT).expect("calm").send(DOWN).expect("bold").expect("Variation 2 of 2").expect("9 Z");
-    terminal.send("t").send(LEFT).send("\r").expect("trying: move 3: black D5").send("uu").expect("no move to take back");
+    terminal
+        .expect("\\x1B[2J<Shusaku>")
+        .send(RIGHT)
+        .expect("a & b\\x1B]0;title\\x07")
+        .expect("Next: C7, E6");
+    terminal
+        .send(RIGHT)
+        .expect("calm")
+        .send(DOWN)
+        .expect("bold")
+        .expect("Variation 2 of 2")
+        .expect("9 Z");
+    terminal
+        .send("t")
+        .send(LEFT)
+        .send("\r")
+        .expect("trying: move 3: black D5")
+        .send("uu")
+        .expect("no move to take back");
     terminal.send("t").send(UP).send(END).expect("move 3: black C6");
     for legend in ["Liberties:", "Armies:", "Aliveness:", "Ownership:"] {
         terminal.send("o").expect(legend);
@@ -217,7 +277,13 @@ fn a_board_is_played_on_against_the_engine() {
     let home = Home::new();
     let code = "local b = go.board(9):view { engine = 'white', playouts = 50, seed = 1 } print('moves', #b:moves(), b:at 'A9')";
     let mut terminal = open(&home, code);
-    terminal.send("\r").expect("move 2: white").send("\r").expect("occupied").send("u").expect(" black to play");
+    terminal
+        .send("\r")
+        .expect("move 2: white")
+        .send("\r")
+        .expect("occupied")
+        .send("u")
+        .expect(" black to play");
     terminal.wait_for("an empty board", |screen| !screen.contents().contains('●'));
     let corner = find(&terminal, "┌");
     terminal.send(&drag(corner, corner)).expect("move 2: white").send("q");

@@ -69,7 +69,7 @@ pub fn declare(api: &mut Api) {
         parse,
     );
     api.bind(
-        "life.Universe:save(path: string, options?: {format?: string}): life.Universe",
+        "life.Universe:save(path: string, options?: {format?: string}|lab.PictureOptions|life.DrawOptions|life.RunOptions): life.Universe",
         "Saves as .rle, .mc, .cells, .lif or .apg, gzipped if .gz follows, or as a picture. `format` overrides the extension: \
          rle, macrocell, plaintext, life105, life106 or apgcode.",
         r#"life.pattern("acorn"):step(100):save("acorn.rle")

@@ -1,15 +1,16 @@
 //! Drawing boards and records.
 
 use std::rc::Rc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use mlua::{Lua, Table, Value};
+use anyhow::{Context, Result, ensure};
+use mlua::{Function, Lua, ObjectLike, Table, Value};
 
 use super::{Drawable, MOST_FRAMES, caption, choice, show, view};
 use crate::go::record::{Game, NodeId};
 use crate::go::{Board, Color, Grid, Point};
 use crate::lua::args::describe;
-use crate::lua::{Api, Arg, Obj, Options, expected};
+use crate::lua::{Api, Arg, Callback, Obj, Options, Within, expected};
 use crate::view::go::{self, BoardViewer, GameViewer, Notes, Opponent, Overlay};
 use crate::view::picture::{Format, Picture};
 use crate::view::scene::board::Mark;
@@ -120,8 +121,23 @@ fn notes(options: &Options, grid: Grid) -> Result<Notes> {
     })
 }
 
-fn opponent(options: &Options) -> Result<Opponent> {
-    Ok(Opponent { engine: Rc::new(|_| bail!("no engine")), color: options.get::<Color>("engine")? })
+/// The engine is `genmove` itself, so it takes the same options and plays the same moves.
+fn opponent(lua: &Lua, options: &Options) -> Result<Opponent> {
+    let playouts = options.get::<Within<1, { i64::MAX }>>("playouts")?.map(|playouts| playouts.0);
+    let seconds = options.get::<Duration>("seconds")?.map(|time| time.as_secs_f64());
+    let budget = lua.create_table()?;
+    budget.raw_set("playouts", playouts)?;
+    budget.raw_set("seconds", seconds.or(playouts.is_none().then_some(1.0)))?;
+    budget.raw_set("seed", options.seed()? as i64)?;
+    budget.raw_set("prior", options.get::<Function>("prior")?)?;
+    let lua = lua.clone();
+    let engine = move |board: &Board| {
+        let copy = Obj::new(&lua, board.clone())?;
+        let genmove = Callback::from(copy.userdata().get::<Function>("genmove")?);
+        let vertex: String = genmove.call(&lua, (copy, &budget))?;
+        (vertex != "resign").then(|| board.grid().parse_vertex(&vertex)).transpose()
+    };
+    Ok(Opponent { engine: Rc::new(engine), color: options.get::<Color>("engine")? })
 }
 
 /// Saves the positions along a line of nodes as an animation.
@@ -199,6 +215,7 @@ pub fn declare(api: &mut Api) {
             ("playouts?: integer", "How many it runs for a move."),
             ("seconds?: number", "Or how long it thinks; 1 by default."),
             ("seed?: integer|string", "Makes its moves repeatable, with playouts."),
+            ("prior?: fun(board: go.Board, vertex: string): number", "As for `genmove`."),
         ],
     );
     api.bind(
@@ -213,7 +230,7 @@ pub fn declare(api: &mut Api) {
         "if lab.can_view() then go.board(9):view { engine = 'white' } end",
         |lua, (board, options): (Obj<Board>, Options)| {
             let viewer =
-                BoardViewer::new(notes(&options, board.get()?.grid())?, opponent(&options)?);
+                BoardViewer::new(notes(&options, board.get()?.grid())?, opponent(lua, &options)?);
             view(lua, board, &options, viewer)
         },
     );
@@ -231,7 +248,7 @@ pub fn declare(api: &mut Api) {
             let game = object.get()?;
             let node = game.node(options.get_or("move", 0)?).context("move")?;
             game.board_after(node)?;
-            let viewer = GameViewer::new(node, notes(&options, game.grid())?, opponent(&options)?);
+            let viewer = GameViewer::new(node, notes(&options, game.grid())?, opponent(lua, &options)?);
             drop(game);
             view(lua, object, &options, viewer)
         },

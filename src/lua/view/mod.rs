@@ -5,6 +5,7 @@
 
 mod go;
 mod iamond;
+mod life;
 mod plot;
 mod script;
 mod sheet;
@@ -23,6 +24,7 @@ use super::{Api, Class, Obj, Options, Ref, console, raw};
 use crate::go::Board;
 use crate::go::record::Game;
 use crate::iamond::{Answer, Pieces, Puzzle};
+use crate::life::Universe;
 use crate::view::live::pager::{Listed, Pager};
 use crate::view::live::{self, Settings, Viewer};
 use crate::view::picture::{Format, Picture};
@@ -56,7 +58,7 @@ fn drawing<R>(object: &AnyUserData, draw: impl FnOnce(&dyn Drawable) -> Result<R
             }
         )*};
     }
-    classes!(Figure, Pieces, Puzzle, Answer, Board, Game);
+    classes!(Universe, Figure, Pieces, Puzzle, Answer, Board, Game);
     Err(expected("something that can be drawn", &Value::UserData(object.clone())))
 }
 
@@ -100,6 +102,7 @@ pub fn declare(api: &mut Api) {
         "print(lab.can_view() and 'a terminal' or 'a pipe or a file')",
         |_, ()| Ok(live::has_terminal()),
     );
+    life::declare(api);
     iamond::declare(api);
     go::declare(api);
     sheet::declare(api);

@@ -109,9 +109,11 @@ impl Tiles {
         chosen
     }
 
-    fn has_halves(&self) -> bool { self.cells.values().any(|sixths| sixths.iter().any(|sixth| *sixth != sixths[0])) }
+    fn has_halves(&self) -> bool {
+        self.cells.values().any(|sixths| sixths.iter().any(|sixth| *sixth != sixths[0]))
+    }
 
- fn colors(&self, floor: Rgb) -> Vec<Rgb> {
+    fn colors(&self, floor: Rgb) -> Vec<Rgb> {
         let color = |n| if n == color::DISTINCT { floor } else { color::nth(n) };
         self.tell_apart(color::DISTINCT).into_iter().map(color).collect()
     }

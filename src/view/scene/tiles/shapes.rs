@@ -33,7 +33,7 @@ pub fn lay_out(tiles: &Tiles) -> Drawing {
     }
     drawing.area(borders.concat(), None, Some(Pen { color: INK, width: 2.0 }));
     let has_halves = tiles.has_halves();
- for (region, label, at) in tiles.labels(&members) {
+    for (region, label, at) in tiles.labels(&members) {
         let size = if label.len() > 2 || has_halves { 11.0 } else { 15.0 };
         drawing.text(place(at), &label, size, colors[region].contrast(), Anchor::Middle);
     }

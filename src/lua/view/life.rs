@@ -1,0 +1,99 @@
+//! Drawing universes.
+
+use anyhow::{Context, Result, bail, ensure};
+use mlua::{Lua, Value};
+
+use super::{Drawable, MOST_FRAMES, show, view};
+use crate::life::Universe;
+use crate::life::geometry::Rect;
+use crate::lua::{Api, Arg, Class, Obj, Options, Within};
+use crate::view::life::{self, Run, UniverseViewer};
+use crate::view::picture::{Format, Picture};
+use crate::view::scene::{Scene, Space};
+
+const DEFAULT_GENERATIONS: u64 = 100;
+
+/// `{x, y, width, height}`, as `bounds` gives them.
+struct Region(Rect);
+
+impl Arg for Region {
+    fn read(lua: &Lua, value: Value) -> Result<Self> {
+        let [x, y, width, height] = Vec::<i64>::read(lua, value)?[..] else {
+            bail!("expected {{x, y, width, height}}")
+        };
+        Rect::clipped(x.into(), y.into(), width.into(), height.into())
+            .map(Self)
+            .context("the width and height must be 1 or more")
+    }
+}
+
+fn region(options: &Options) -> Result<Option<Rect>> {
+    Ok(options.get::<Region>("region")?.map(|region| region.0))
+}
+
+impl Drawable for Universe {
+    fn scene(&self, options: &Options, space: Space) -> Result<Scene> {
+        Ok(life::scene(self, region(options)?, self.describe(), space))
+    }
+
+    fn delay(&self) -> f64 {
+        0.05
+    }
+
+    fn save(&self, options: &Options, picture: &Picture) -> Result<()> {
+        let (generations, step) =
+            (options.get::<u64>("generations")?, options.get::<Within<1, { i64::MAX }>>("step")?);
+        let run = if picture.format == Format::Gif {
+            let step = step.map(|step| step.0 as u64);
+            let generations =
+                generations.unwrap_or(DEFAULT_GENERATIONS.saturating_mul(step.unwrap_or(1)));
+            // Without a step, a long run is shown in a few hundred frames.
+            let step = step.unwrap_or((generations / 300).max(1));
+            let least = generations / MOST_FRAMES as u64 + 1;
+            ensure!(
+                step >= least,
+                "that is more than {MOST_FRAMES} frames; step={least} would work"
+            );
+            Run { steps: generations / step, step }
+        } else {
+            ensure!(
+                generations.is_none() && step.is_none(),
+                "only a .gif can show a run; step the universe first"
+            );
+            Run { steps: 0, step: 1 }
+        };
+        life::save(self, region(options)?, run, picture)
+    }
+}
+
+pub fn declare(api: &mut Api) {
+    api.record(
+        "life.DrawOptions",
+        "What part of a universe is drawn.",
+        &[("region?: integer[]", "{x, y, width, height}; by default, all the live cells.")],
+    );
+    api.record(
+        "life.RunOptions",
+        "The run that a GIF shows. The universe itself is left as it is.",
+        &[
+            ("generations?: integer", "How long the run is; 100 steps by default."),
+            ("step?: integer", "The generations from one frame to the next."),
+        ],
+    );
+    api.bind(
+        "life.Universe:show(options?: lab.TextOptions|life.DrawOptions): string?",
+        "Draws the universe to fit the terminal, shaded by density if it is large.",
+        "life.pattern('glider'):show()\nassert(life.parse('3o!'):show { text = true, caption = false } == 'OOO')",
+        show::<Universe>,
+    );
+    api.bind(
+        "life.Universe:view(options?: lab.ViewOptions|life.DrawOptions|{step?: integer, follow?: boolean}): life.Universe",
+        "Opens the viewer, to run, pan, zoom and edit; `step` generations pass in a frame, and `follow` keeps the pattern fitted.",
+        "if lab.can_view() then life.pattern('acorn'):view { running = true, follow = true } end",
+        |lua, (universe, options): (Obj<Universe>, Options)| {
+            let (step, follow) = (options.get_or("step", 1)?, options.get_or("follow", false)?);
+            let viewer = UniverseViewer::new(&*universe.get()?, region(&options)?, step, follow);
+            view(lua, universe, &options, viewer)
+        },
+    );
+}
