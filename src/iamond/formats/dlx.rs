@@ -2,7 +2,7 @@
 //!
 //! The first line names the items, and each further line is a placement. DLX1 reads it if every piece
 //! is used once or is optional; other numbers of copies need the multiplicities of DLX3. Names keep
-//! within those programs' eight characters: `p3` is a piece, `11,1` a cell, and `11,1a` to `11,1f` are
+//! within those programs' eight characters: `p3` is a piece, `x11y1` a cell, and `x11y1a` to `x11y1f` are
 //! its sixths, where there are half cells.
 
 use std::io::Write;
@@ -11,17 +11,23 @@ use anyhow::Result;
 
 use crate::iamond::grid::Part;
 use crate::iamond::puzzle::Puzzle;
+use crate::iamond::solve;
 use crate::job::stop;
 
-pub fn write(puzzle: &Puzzle, out: &mut dyn Write) -> Result<()> {
+/// If `reduced`, one piece is held to one placement of each orbit under the box's symmetries.
+pub fn write(puzzle: &Puzzle, reduced: bool, out: &mut dyn Write) -> Result<()> {
+    let excluded = reduced.then(|| solve::excluded_by_symmetry(puzzle)).transpose()?;
     let model = puzzle.model()?;
     let problem = &model.problem;
     let has_halves = problem.has_parts();
-    let plain_names = model.cells.iter().all(|cell| format!("{},{}", cell.x, cell.y).len() < 8);
+    let plain_names = model
+        .cells
+        .iter()
+        .all(|cell| cell.x.min(cell.y) >= 0 && format!("x{}y{}", cell.x, cell.y).len() < 8);
     let cell_items = |number: usize, bits: u8| -> String {
         let cell = model.cells[number];
         let name =
-            if plain_names { format!("{},{}", cell.x, cell.y) } else { format!("c{number}") };
+            if plain_names { format!("x{}y{}", cell.x, cell.y) } else { format!("c{number}") };
         match has_halves {
             true => Vec::from_iter(
                 Part(bits).sixths().map(|sixth| format!("{name}{}", char::from(b'a' + sixth))),
@@ -50,7 +56,9 @@ pub fn write(puzzle: &Puzzle, out: &mut dyn Write) -> Result<()> {
     }
     writeln!(out, "{}", primary.join(" "))?;
     // Only its own placement is left to cover the cells of a piece that was placed by hand.
-    for row in problem.open_rows() {
+    for row in
+        problem.open_rows().filter(|&row| !excluded.as_ref().is_some_and(|excluded| excluded(row)))
+    {
         stop::check()?;
         let cells: Vec<_> =
             problem.spots(row).iter().map(|spot| cell_items(spot.cell(), spot.bits())).collect();

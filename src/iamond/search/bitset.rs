@@ -52,6 +52,8 @@ pub struct Bitset {
     root: Arc<Root>,
     #[cfg(target_arch = "x86_64")]
     avx2: Option<Avx2>,
+    /// What the empty box branches on, unless it is dead.
+    first_item: Option<usize>,
     tables: Vec<Table>,
     levels: Vec<Level>,
     live: Vec<u64>,
@@ -178,7 +180,7 @@ fn compress(kernel: impl Kernel, set: &[u64], kept: &[u64], packed: &mut [u64]) 
 }
 
 impl Bitset {
-    pub fn new(root: Arc<Root>) -> Self {
+    pub fn new(root: Arc<Root>, usable: &[bool], lead: Option<usize>) -> Self {
         let (words, stride) = (root.words, root.items.next_multiple_of(LANES));
         let mut table =
             Table { words, stride, planes: vec![0; words * stride], ..Table::default() };
@@ -192,10 +194,15 @@ impl Bitset {
         table.rows = root.rows.iter().zip(0..).map(|(&row, local)| Choice { row, local }).collect();
         table.clear_cache();
         let mut live = vec![0; words];
-        fill_with_ones(&mut live, root.rows.len());
+        for (local, &row) in root.rows.iter().enumerate() {
+            live[local / 64] |= u64::from(usable[row as usize]) << (local % 64);
+        }
+        let survey = Portable.survey(&table.planes, stride, &live);
+        let first_item = lead.and_then(|kind| root.item_of_kind(kind)).unwrap_or(survey.scarcest);
         Self {
             #[cfg(target_arch = "x86_64")]
             avx2: Avx2::detect().filter(|_| !root.portable),
+            first_item: (survey.open == root.items).then_some(first_item),
             tables: vec![table],
             levels: vec![Level { table: 0, start: 0, open: root.items }],
             live,
@@ -211,9 +218,8 @@ impl Bitset {
 
     pub fn start(&self, choices: &mut Vec<Choice>) {
         let (table, live) = self.at(0);
-        let survey = Portable.survey(&table.planes, table.stride, live);
-        if survey.open == self.root.items {
-            table.options(survey.scarcest, live, choices);
+        if let Some(item) = self.first_item {
+            table.options(item, live, choices);
         }
     }
 
@@ -293,7 +299,7 @@ impl Bitset {
         live.iter_mut()
             .zip(parent.iter().zip(line))
             .for_each(|(live, (parent, line))| *live = parent & !line);
-        if step.is_last && !self.root.is_item(step.kind) {
+        if step.is_last && self.root.item_of_kind(step.kind).is_none() {
             let line = self.line(kernel, here.table, KIND | step.kind as u32);
             let line = &self.tables[here.table].lines[line..][..words];
             self.live[start..].iter_mut().zip(line).for_each(|(live, line)| *live &= !line);
@@ -384,5 +390,5 @@ struct Step {
 #[inline(always)]
 fn is_worth_narrowing(live: &[u64], survey: Survey) -> bool {
     let rows = || live.iter().map(|word| word.count_ones() as usize).sum::<usize>();
-    live.len() > 4 && survey.rows > 1 && rows().div_ceil(64) * 2 <= live.len()
+    live.len() > 4 && survey.rows > 2 && rows().div_ceil(64) * 2 <= live.len()
 }

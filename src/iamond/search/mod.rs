@@ -89,33 +89,28 @@ impl Default for Method {
 #[derive(Clone)]
 pub struct Space {
     problem: Arc<Problem>,
-    form: Form,
-}
-
-#[derive(Clone)]
-enum Form {
-    Bitset(Arc<Root>),
+    /// None if the problem is too large for bitsets.
+    root: Option<Arc<Root>>,
     /// Whether each row may be used.
-    Sweep(Arc<[bool]>),
+    usable: Arc<[bool]>,
+    /// A kind with exactly one copy, to branch on first.
+    lead: Option<usize>,
 }
 
 impl Space {
-    /// The answers of `problem` that have only rows for which `allowed` holds.
-    pub fn new(
-        problem: &Arc<Problem>,
-        allowed: impl Fn(u32) -> bool,
-        method: Method,
-    ) -> Result<Self> {
-        let rows: Vec<_> = problem.open_rows().filter(|&row| allowed(row)).collect();
-        let form = match Root::new(problem, &rows, method)? {
-            Some(root) => Form::Bitset(Arc::new(root)),
-            None => {
-                let mut usable = vec![false; problem.rows().len()];
-                rows.into_iter().for_each(|row| usable[row as usize] = true);
-                Form::Sweep(usable.into())
-            }
-        };
-        Ok(Self { problem: problem.clone(), form })
+    pub fn new(problem: &Arc<Problem>, method: Method) -> Result<Self> {
+        let rows: Vec<_> = problem.open_rows().collect();
+        let mut usable = vec![false; problem.rows().len()];
+        rows.iter().for_each(|&row| usable[row as usize] = true);
+        let root = Root::new(problem, &rows, method)?.map(Arc::new);
+        Ok(Self { problem: problem.clone(), root, usable: usable.into(), lead: None })
+    }
+
+    /// Only the answers whose rows are all `allowed`.
+    pub fn restricted(&self, allowed: impl Fn(u32) -> bool, lead: Option<usize>) -> Self {
+        let usable =
+            self.usable.iter().zip(0..).map(|(&usable, row)| usable && allowed(row)).collect();
+        Self { usable, lead, ..self.clone() }
     }
 }
 
@@ -127,9 +122,9 @@ enum Engine {
 
 impl Engine {
     fn new(space: &Space) -> Self {
-        match &space.form {
-            Form::Bitset(root) => Self::Bitset(Bitset::new(root.clone())),
-            Form::Sweep(usable) => Self::Sweep(Sweep::new(space.problem.clone(), usable.clone())),
+        match &space.root {
+            Some(root) => Self::Bitset(Bitset::new(root.clone(), &space.usable, space.lead)),
+            None => Self::Sweep(Sweep::new(space.problem.clone(), space.usable.clone())),
         }
     }
 

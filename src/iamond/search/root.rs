@@ -200,34 +200,38 @@ impl Root {
     /// One of an item's remaining options must be taken, so a row that overlaps them all is lost.
     fn infer_line(&self, local: usize) -> Box<[u64]> {
         let mut line: Box<[u64]> = self.overlaps(local).into();
-        let (mut near, mut suspects) = (Vec::new(), vec![0; self.words]);
+        let (mut near, mut suspects) = (Vec::new(), Vec::with_capacity(self.words));
         self.items_near(self.rows[local], &mut near);
         for item in near {
             let column = self.column(item);
-            suspects
-                .iter_mut()
-                .zip(column.iter().zip(&line))
-                .for_each(|(word, (options, lost))| *word = !options & !lost);
-            // Rows are sorted by place, so the suspects soon lie in a few words.
-            let (mut start, mut end) = (0, self.words);
-            'options: for (word, (options, lost)) in column.iter().zip(&line).enumerate() {
-                for bit in ones(options & !lost) {
-                    let overlaps = &self.overlaps(word * 64 + bit)[start..end];
-                    suspects[start..end]
-                        .iter_mut()
-                        .zip(overlaps)
-                        .for_each(|(word, overlaps)| *word &= overlaps);
-                    start += suspects[start..end].iter().take_while(|&&word| word == 0).count();
-                    end -= suspects[start..end].iter().rev().take_while(|&&word| word == 0).count();
-                    if start == end {
-                        break 'options;
+            let words = || column.iter().zip(&line).enumerate();
+            let mut options = words().flat_map(|(word, (rows, lost))| {
+                ones(rows & !lost).map(move |bit| word * 64 + bit)
+            });
+            // Rows are sorted by place, so the first and the last option have little in common, and
+            // the rows that overlap both fit a short list of words.
+            let Some(first) = options.next() else { continue };
+            let last = words().rev().find_map(|(word, (rows, lost))| {
+                Some(word * 64 + (rows & !lost).checked_ilog2()? as usize)
+            });
+            let both = self.overlaps(first).iter().zip(self.overlaps(last.unwrap_or(first)));
+            suspects.clear();
+            suspects.extend(
+                words()
+                    .zip(both)
+                    .map(|((word, (rows, lost)), (a, b))| (word, a & b & !rows & !lost)),
+            );
+            for (option, count) in options.zip(0..) {
+                if count % 8 == 0 {
+                    suspects.retain(|&(_, rows)| rows != 0);
+                    if suspects.is_empty() {
+                        break;
                     }
                 }
+                let overlaps = self.overlaps(option);
+                suspects.iter_mut().for_each(|(word, rows)| *rows &= overlaps[*word]);
             }
-            line[start..end]
-                .iter_mut()
-                .zip(&suspects[start..end])
-                .for_each(|(word, lost)| *word |= lost);
+            suspects.iter().for_each(|&(word, rows)| line[word] |= rows);
         }
         line
     }
@@ -243,7 +247,7 @@ impl Root {
     }
 
     #[inline]
-    pub fn is_item(&self, kind: usize) -> bool {
-        self.kind_items[kind].is_some()
+    pub fn item_of_kind(&self, kind: usize) -> Option<usize> {
+        self.kind_items[kind].map(|item| item as usize)
     }
 }

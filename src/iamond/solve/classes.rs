@@ -22,15 +22,32 @@ const UNKNOWN: u32 = u32::MAX;
 const NO_IMAGE: u32 = u32::MAX - 1;
 /// With more rows than this, images are not remembered.
 const MOST_CACHED: usize = 1 << 20;
+const MOST_HOLDINGS: usize = 7;
 
 pub struct Classes {
     puzzle: Puzzle,
     model: Arc<Model>,
     /// Each symmetry, whether it takes every answer to an answer, and the images of rows met so far.
     maps: Vec<(Symmetry, bool, Vec<AtomicU32>)>,
-    held: Option<u32>,
-    /// For each row of the held piece, the size of its orbit, or 0 if it is not the least in it.
-    orbits: Vec<u8>,
+}
+
+/// A piece held to the least placement of each orbit.
+#[derive(Clone)]
+pub struct Holding {
+    pub piece: u32,
+    /// For each row of the piece, the size of its orbit, or 0 if it is not the least. 1 for other rows.
+    orbits: Arc<[u8]>,
+}
+
+impl Holding {
+    pub fn allows(&self, row: u32) -> bool {
+        self.orbits[row as usize] > 0
+    }
+
+    /// How many answers this one stands for.
+    pub fn weight(&self, answer: &[u32]) -> u64 {
+        answer.iter().map(|&row| self.orbits[row as usize].into()).max().unwrap_or(1)
+    }
 }
 
 impl Classes {
@@ -43,7 +60,7 @@ impl Classes {
             .iter()
             .map(|&map| (map, symmetries.is_total(map, puzzle), cache()))
             .collect();
-        Ok(Self { puzzle: puzzle.clone(), model, maps, held: None, orbits: Vec::new() })
+        Ok(Self { puzzle: puzzle.clone(), model, maps })
     }
 
     fn image(&self, map: usize, row: u32) -> Option<u32> {
@@ -76,58 +93,47 @@ impl Classes {
         if orbit[0] == placement(row) { orbit.len() as u8 } else { 0 }
     }
 
-    /// The piece whose holding promises the smallest search, if any gains at all.
-    pub fn best_piece_to_hold(&self) -> Result<Option<u32>> {
+    /// A few pieces that could be held, those with the fewest placements, and the most promising first.
+    pub fn holdings(&self) -> Result<Vec<Holding>> {
         let (pieces, problem) = (self.puzzle.pieces(), &self.model.problem);
-        let is_placed =
-            |piece| self.puzzle.placed().iter().any(|placement| placement.piece as usize == piece);
-        let mut rows = vec![0usize; problem.kinds.len()];
+        let mut rows = vec![0; problem.kinds.len()];
         problem.rows().for_each(|row| rows[problem.kind_of(row)] += 1);
-        let mut candidates: Vec<_> = (0..pieces.len())
-            .filter(|&piece| pieces[piece].copies == Copies::ONE && !is_placed(piece))
-            .collect();
-        // A piece that is left with very few placements is branched on early, where the saving is whole.
-        candidates
-            .sort_by_key(|&piece| (!pieces[piece].flips && pieces[piece].is_chiral(), rows[piece]));
-        Ok(candidates
-            .first()
-            .filter(|_| self.maps.iter().any(|map| map.1))
-            .map(|&piece| piece as u32))
-    }
-
-    pub fn hold(&mut self, piece: Option<u32>) -> Result<()> {
-        self.held = piece;
-        if let Some(piece) = piece {
-            let orbit = |row| match self.model.problem.kind_of(row) == piece as usize {
-                true => stop::check().map(|()| self.orbit(row)),
-                false => Ok(1),
-            };
-            self.orbits = self.model.problem.rows().map(orbit).collect::<Result<_, _>>()?;
-        }
-        Ok(())
-    }
-
-    pub fn held(&self) -> Option<u32> {
-        self.held
-    }
-
-    pub fn allows(&self, row: u32) -> bool {
-        self.orbits.get(row as usize) != Some(&0)
-    }
-
-    /// How many answers this one stands for, now that a piece is held.
-    pub fn weight(&self, answer: &[u32]) -> u64 {
-        answer
+        let mut is_single: Vec<_> =
+            pieces.iter().map(|piece| piece.copies == Copies::ONE).collect();
+        self.puzzle
+            .placed()
             .iter()
-            .filter_map(|&row| self.orbits.get(row as usize))
-            .max()
-            .map_or(1, |&size| size.into())
+            .for_each(|placement| is_single[placement.piece as usize] = false);
+        let mut singles: Vec<_> = (0..pieces.len()).filter(|&piece| is_single[piece]).collect();
+        // A mirror makes another piece of a one-sided one, so holding that saves only the turns.
+        singles
+            .sort_by_key(|&piece| (!pieces[piece].flips && pieces[piece].is_chiral(), rows[piece]));
+        let holdings = singles.into_iter().take(MOST_HOLDINGS).map(|piece| self.hold(piece as u32));
+        let mut holdings = holdings.collect::<Result<Vec<_>>>()?;
+        // The larger the part of a piece's placements that is excluded, the more is saved.
+        holdings.sort_by_cached_key(|holding| {
+            let excluded = holding.orbits.iter().filter(|&&size| size == 0).count();
+            std::cmp::Reverse(20 * excluded / rows[holding.piece as usize].max(1))
+        });
+        Ok(holdings)
+    }
+
+    pub fn hold(&self, piece: u32) -> Result<Holding> {
+        let orbit = |row| match self.model.problem.kind_of(row) == piece as usize {
+            true => stop::check().map(|()| self.orbit(row)),
+            false => Ok(1),
+        };
+        Ok(Holding {
+            piece,
+            orbits: self.model.problem.rows().map(orbit).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Whether an answer stands for its class. `survives` says if the search reaches another one.
     pub fn stands_for_class(
         &self,
         answer: &[u32],
+        holding: Option<&Holding>,
         mut survives: impl FnMut(&[u32]) -> Result<bool>,
     ) -> Result<bool> {
         // Placements are compared, not rows, so that the choice does not depend on how rows are numbered.
@@ -139,11 +145,10 @@ impl Classes {
         let (mut own, mut image) = (None, Vec::with_capacity(answer.len()));
         for (map, &(_, is_total, _)) in self.maps.iter().enumerate() {
             image.clear();
-            image.extend(
-                answer
-                    .iter()
-                    .map_while(|&row| self.image(map, row).filter(|&image| self.allows(image))),
-            );
+            image.extend(answer.iter().map_while(|&row| {
+                self.image(map, row)
+                    .filter(|&image| holding.is_none_or(|holding| holding.allows(image)))
+            }));
             if image.len() < answer.len() {
                 continue;
             }

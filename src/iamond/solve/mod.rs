@@ -9,6 +9,7 @@ mod classes;
 mod crew;
 mod estimate;
 mod guide;
+mod opening;
 mod output;
 mod record;
 mod session;
@@ -29,7 +30,7 @@ pub use record::Record;
 pub use session::Search;
 
 use super::search::Method;
-use super::{Answer, Cell, Placement};
+use super::{Answer, Cell, Placement, Puzzle};
 use crate::job::{Plan, Shard};
 
 #[derive(Clone)]
@@ -78,6 +79,13 @@ impl Options {
     pub fn without_lookahead(&mut self) {
         self.method.lookahead = false;
     }
+}
+
+/// The placements that a search for distinct answers never tries, as rows of the puzzle's model.
+pub(super) fn excluded_by_symmetry(puzzle: &Puzzle) -> Result<impl Fn(u32) -> bool> {
+    let options = Options { distinct: true, ..Options::default() };
+    let holding = walker::Job::new(puzzle, options, walker::Hold::IfDistinct)?.holding;
+    Ok(move |row| holding.as_ref().is_some_and(|holding| !holding.allows(row)))
 }
 
 /// Which methods of a [`Heuristic`] to call.

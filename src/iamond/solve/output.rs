@@ -25,6 +25,8 @@ pub struct Output {
     bytes: u64,
     crc: Crc,
     text: Vec<u8>,
+    /// After a failed write the file is not what a mark would claim.
+    has_failed: bool,
 }
 
 impl Output {
@@ -46,6 +48,7 @@ impl Output {
                 bytes: mark.bytes,
                 crc,
                 text: Vec::new(),
+                has_failed: false,
             })
         };
         open().with_context(|| format!("cannot write {}", path.display()))
@@ -56,7 +59,10 @@ impl Output {
         ans::write(number, answer, &mut self.text)?;
         self.bytes += self.text.len() as u64;
         self.crc.update(&self.text);
-        self.file.write_all(&self.text).map_err(|error| self.blame(error))
+        self.file
+            .write_all(&self.text)
+            .inspect_err(|_| self.has_failed = true)
+            .map_err(|error| self.blame(error))
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -65,6 +71,7 @@ impl Output {
 
     /// Makes sure that the disk has all that the mark will claim.
     pub fn mark(&mut self) -> Result<Mark> {
+        ensure!(!self.has_failed, "cannot write {}", self.path.display());
         self.flush()?;
         if self.path.is_file() {
             self.file.get_ref().sync_data().map_err(|error| self.blame(error))?;

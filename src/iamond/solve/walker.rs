@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::classes::Classes;
+use super::classes::{Classes, Holding};
 use super::guide::{Checks, Guide};
-use super::{Heuristic, Options};
+use super::{Heuristic, Options, opening};
 use crate::iamond::Puzzle;
 use crate::iamond::search::{Event, Machine, Space, Unsteered};
 
@@ -20,6 +20,7 @@ pub struct Job {
     pub options: Options,
     pub checks: Arc<Checks>,
     classes: Option<Classes>,
+    pub holding: Option<Holding>,
     space: Space,
 }
 
@@ -36,24 +37,22 @@ pub enum Hold {
 
 impl Job {
     pub fn new(puzzle: &Puzzle, options: Options, hold: Hold) -> Result<Self> {
-        let mut classes = None;
-        if options.distinct || matches!(hold, Hold::Always | Hold::As(Some(_))) {
+        let mut space = Space::new(&puzzle.model()?.problem, options.method)?;
+        let (mut classes, mut holding) = (None, None);
+        if options.distinct || matches!(hold, Hold::Always) {
             let classes = classes.insert(Classes::new(puzzle)?);
-            classes.hold(match hold {
-                Hold::As(piece) => piece,
-                _ if options.steering.prune.is_some() => None,
-                _ => classes.best_piece_to_hold()?,
-            })?;
+            if let Hold::As(Some(piece)) = hold {
+                let held = holding.insert(classes.hold(piece)?);
+                space = space.restricted(|row| held.allows(row), None);
+            } else if !matches!(hold, Hold::As(None))
+                && options.steering.prune.is_none()
+                && let Some((held, restricted)) = opening::choose(classes, &space)?
+            {
+                (holding, space) = (Some(held), restricted);
+            }
         }
-        let allowed = |row| classes.as_ref().is_none_or(|classes| classes.allows(row));
-        let space = Space::new(&puzzle.model()?.problem, allowed, options.method)?;
-        Ok(Self {
-            puzzle: puzzle.clone(),
-            checks: Arc::new(Checks::new(puzzle, &options)),
-            options,
-            classes,
-            space,
-        })
+        let checks = Arc::new(Checks::new(puzzle, &options));
+        Ok(Self { puzzle: puzzle.clone(), checks, options, classes, holding, space })
     }
 
     pub fn machine(&self) -> Machine {
@@ -61,7 +60,7 @@ impl Job {
     }
 
     pub fn held(&self) -> Option<u32> {
-        self.classes.as_ref()?.held()
+        self.holding.as_ref().map(|holding| holding.piece)
     }
 }
 
@@ -121,15 +120,16 @@ impl Walker {
 
     fn weigh(&mut self) -> Result<u64> {
         let Some(classes) = &self.job.classes else { return Ok(1) };
+        let holding = self.job.holding.as_ref();
         if !self.job.options.distinct {
-            return Ok(classes.weight(self.machine.answer()));
+            return Ok(holding.map_or(1, |holding| holding.weight(self.machine.answer())));
         }
         let survives = |image: &[u32]| {
             self.witness
                 .as_mut()
                 .map_or(Ok(true), |witness| witness.reaches(&mut self.guide, image))
         };
-        Ok(classes.stands_for_class(self.machine.answer(), survives)?.into())
+        Ok(classes.stands_for_class(self.machine.answer(), holding, survives)?.into())
     }
 
     /// As [`Self::run`], pausing about every millisecond however much a step costs. Steps are taken

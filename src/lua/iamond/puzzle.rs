@@ -87,12 +87,12 @@ pub fn declare(api: &mut Api) {
         |_, (puzzle, path): (Ref<Puzzle>, PathBuf)| Ok(Vec::from_iter(ans::read(&Source::read(path)?, &puzzle)?.into_iter().map(New))),
     );
     api.bind(
-        "iamond.Puzzle:dlx(): string",
-        "The puzzle as the text that Knuth's DLX programs read. Copies and holes use the multiplicities of DLX3.",
+        "iamond.Puzzle:dlx(options?: {reduced?: boolean}): string",
+        "The puzzle as the text that Knuth's DLX programs read. Copies and holes use the multiplicities of DLX3. \
+         `reduced` holds one piece to one placement of each orbit, as `distinct` does: every class keeps at least one answer.",
         "assert(iamond.puzzle(\"##\", iamond.pieces { \"##\" }):dlx():find \"p0\")",
-        |lua, puzzle: Ref<Puzzle>| {
-            let mut text = Vec::new();
-            dlx::write(&puzzle, &mut text)?;
+        |lua, (puzzle, options): (Ref<Puzzle>, Options)| { let mut text = Vec::new();
+            dlx::write(&puzzle, options.get_or("reduced", false)?, &mut text)?;
             Ok(lua.create_string(text)?)
         },
     );
@@ -106,7 +106,7 @@ pub fn declare(api: &mut Api) {
                 _ if view::is_picture(&path) => {
                     view::save_picture(lua, object.userdata(), &path, &options)?
                 }
-                "dlx" => save(&path, |out| dlx::write(&puzzle, out))?,
+                "dlx" => save(&path, |out| dlx::write(&puzzle, false, out))?,
                 _ => bail!("{}: a puzzle is saved as .dlx, .png or .svg", path.display()),
             }
             Ok(object)
