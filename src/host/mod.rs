@@ -48,12 +48,12 @@ pub fn run(words: Vec<OsString>) -> u8 {
 }
 
 fn run_errand(errand: &Errand) -> Result<()> {
-    let registry = || anyhow::Ok(Registry::of(&lua::new_state()?));
+    let lua = lua::new_state()?;
     console::write(&match errand {
         Errand::List => script::listing(),
         Errand::Source(name) => script::bundled(name)?.to_owned(),
-        Errand::Reference => reference::markdown(&*registry()?),
-        Errand::Init(folder) => project::init(folder, &*registry()?)?,
+        Errand::Reference => reference::markdown(&Registry::of(&lua)),
+        Errand::Init(folder) => project::init(folder, &Registry::of(&lua))?,
     });
     Ok(())
 }

@@ -69,6 +69,9 @@ fn overview(registry: &Registry) -> String {
 
 /// `name` may be a whole path or its end: `life.Universe:step`, `Universe:step` or `step`.
 pub fn by_name(registry: &Registry, name: &str) -> Option<String> {
+    if let Some(class) = registry.classes.iter().find(|class| class.name == name) {
+        return Some(about_owner(registry, class.name, class.summary));
+    }
     let name = name.trim().trim_end_matches("()").replace(':', ".").to_lowercase();
     let fits = |path: &str| {
         path.replace(':', ".")
@@ -85,7 +88,7 @@ pub fn by_name(registry: &Registry, name: &str) -> Option<String> {
         .chain(registry.classes.iter().map(|c| (c.name, c.summary)));
     let bindings: Vec<_> =
         registry.bindings.iter().filter(|binding| fits(binding.signature.path)).collect();
-    // `go.board` is a function and `go.Board` a class, so an exact function comes first.
+    // `go.board` is a function and `go.Board` a class, so a function comes before a class in other letters.
     let exact = bindings.iter().find(|binding| is_exact(binding.signature.path));
     let owner = owners.filter(|&(owner, _)| fits(owner)).min_by_key(|(owner, _)| owner.len());
     match (exact, owner, &bindings[..]) {

@@ -200,7 +200,7 @@ impl Repl {
         let is_shown = !has_drawn && tokens.last().is_some_and(|last| last.text != ";");
 
         let start = Instant::now();
-        let values = self.session.evaluate(&format!("=input {}", self.inputs), code, is_shown)?;
+        let values = self.session.evaluate(&format!("=repl#{}", self.inputs), code, is_shown)?;
         let seconds = start.elapsed().as_secs_f64();
         if is_shown && !values.is_empty() {
             inspect::show(&self.session.lua, &values)?;
