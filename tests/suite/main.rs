@@ -1,5 +1,11 @@
 //! Tests of the real binary: its command line, its signals and its terminal.
 #![cfg(unix)]
 
+mod checkpoints;
+mod command_line;
+mod errors;
+mod repl;
+mod repl_editing;
+mod stopping;
 mod support;
 mod terminal;

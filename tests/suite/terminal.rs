@@ -8,6 +8,10 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
 use crate::support::{Home, PATIENCE, wait_until};
 
+fn size(cells: u16) -> std::num::NonZeroU16 {
+    cells.try_into().unwrap()
+}
+
 pub struct Terminal {
     pub master: Box<dyn MasterPty + Send>,
     child: Box<dyn Child + Send + Sync>,
@@ -37,7 +41,7 @@ impl Terminal {
             .for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
 
-        let seen = Arc::new(Mutex::new((vt100::Parser::new(40, 100, 0), Vec::new())));
+        let seen = Arc::new(Mutex::new((vt100::Parser::new(size(40), size(100), 0), Vec::new())));
         let (mut reader, shared) = (pty.master.try_clone_reader().unwrap(), seen.clone());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -93,7 +97,7 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, rows: u16, cols: u16) {
-        self.seen.lock().unwrap().0.screen_mut().set_size(rows, cols);
+        self.seen.lock().unwrap().0.screen_mut().set_size(size(rows), size(cols));
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
     }
 

@@ -1,0 +1,27 @@
+-- The manual's recipe for GNU parallel, with one shard killed on the way.
+local t = require "tests.check"
+
+local folder = t.temp ""
+t.temp("gridlab", ("#!/bin/sh\nexec %s \"$@\"\n"):format(t.binary))
+local function run(command)
+  return t.shell(("cd '%s' && chmod +x gridlab && export HOME=$PWD PATH=$PWD:$PATH && { %s\n}"):format(folder, command))
+end
+
+local recipe = t.read("docs/scale.md"):match("```sh\n(parallel .-)```"):gsub("1000000", "7000")
+local launch, finish = recipe:match "(.-)\n(gridlab merge.*)"
+local whole = run "gridlab soups --soups 7000"
+t.contains(whole, "7000 soups")
+
+-- Shard 3 is killed as soon as it has saved for the first time.
+t.temp("killer", [[
+case "$*" in
+  *3/7*) gridlab "$@" & until [ -s shard-3.ckpt ]; do :; done; kill -9 $!; exit 9 ;;
+  *) exec gridlab "$@" ;;
+esac
+]])
+local _, failures = run(launch:gsub("gridlab soups", "sh killer soups"))
+t.equal(failures, 1)
+t.contains(run "gridlab merge shard-*.ckpt", "shard 3/7 is unfinished")
+
+t.equal(select(2, run(launch)), 0)
+t.equal({ run(finish) }, { whole, 0 })

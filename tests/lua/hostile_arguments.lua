@@ -1,0 +1,12 @@
+-- No binding may panic, hang, exhaust the memory or half change its object, whatever it is given.
+local t = require "tests.check"
+
+t.temp("reference.md", (t.gridlab "--reference"))
+t.temp("hostile.lua", t.read "tests/hostile.lua")
+local run = "cd '%s' && { yes 'next_case();' | %s --timeout 50ms --max-memory 1G -i hostile.lua %s >/dev/null; }"
+for _, module in ipairs { "lab", "life", "iamond", "go" } do
+  local log = t.shell(run:format(t.temp "", t.binary, module))
+  local fault = log:find "FAULT" or log:find "panicked"
+  assert(not fault, fault and log:sub(math.max(1, fault - 200), fault + 300))
+  assert(tonumber(log:match "finished after (%d+) calls\n$" or 0) > 500, log:sub(-500))
+end

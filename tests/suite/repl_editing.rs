@@ -1,0 +1,135 @@
+//! The REPL's line editor: completion, hints, colours, pasting and history.
+
+use vt100::Color;
+
+use crate::repl::{is_at_prompt, start};
+use crate::support::{Home, assert_has};
+use crate::terminal::Terminal;
+
+#[track_caller]
+fn completes(repl: &mut Terminal, typed: &str, line: &str) {
+    repl.send(typed)
+        .send("\t")
+        .expect(&format!("> {line}"))
+        .send("\x15\x0c")
+        .wait_for("a clear line", is_at_prompt);
+}
+
+#[test]
+fn tab_completes_without_running_the_users_code() {
+    let home = Home::new();
+    home.write("data/glider gun.rle", "");
+    let mut repl = start(home.command(&[]).env("NO_COLOR", "1"));
+    repl.enter("local universe = life.new() ran = false function make() ran = true end");
+    repl.enter("t = setmetatable({ inner = { field = 1 } }, { __index = make, __pairs = make })");
+    for (typed, line) in [
+        ("x = univ", "x = universe"),
+        ("setme", "setmetatable"),
+        ("t.inner.f", "t.inner.field"),
+        ("universe:popu", "universe:population"),
+        ("life.pattern('acorn'):step(3):stab", "life.pattern('acorn'):step(3):stabilize"),
+        ("life.random{width=3, dens", "life.random{width=3, density="),
+        ("universe:step(1, {eng", "universe:step(1, {engine="),
+        ("life.pattern \"aco", "life.pattern \"acorn"),
+        ("iamond.box('rhom", "iamond.box('rhombus"),
+        ("life.load('da\tg", "life.load('data/glider gun.rle"),
+        (":lo\t da", ":load data/"),
+        ("?lab.sor", "?lab.sorted"),
+        ("t.missing.\tx; make().\ty", "t.missing.x; make().y"),
+    ] {
+        completes(&mut repl, typed, line);
+    }
+    assert_eq!(repl.enter("ran"), "false");
+}
+
+fn is_plain(screen: &vt100::Screen) -> bool {
+    let (rows, columns) = screen.size();
+    (0..rows.get()).all(|row| {
+        (0..columns.get())
+            .all(|column| screen.cell(row, column).unwrap().fgcolor() == Color::Default)
+    })
+}
+
+#[test]
+fn colours_hints_and_signatures_come_as_one_types() {
+    let home = Home::new();
+    let mut repl = start(&home.command(&[]));
+    repl.enter("local answer = 'forty-two'");
+    repl.send("\x0clocal ans").wait_for("a hint", |screen| {
+        screen.contents().trim_end() == "> local answer = 'forty-two'"
+    });
+    let color = |repl: &Terminal, column| repl.screen().cell(0, column).unwrap().fgcolor();
+    assert_eq!((color(&repl, 2), color(&repl, 8)), (Color::Idx(5), Color::Default));
+    repl.send("\x1b[C").wait_for("the hint taken", |screen| {
+        screen.cell(0, 20).unwrap().fgcolor() == Color::Idx(2)
+    });
+    repl.send("\x15lab.rng(1):shuffle(").expect("lab.Rng:shuffle(list: table): table");
+    repl.send("{})\r").wait_for("the signature gone", |screen| {
+        is_at_prompt(screen) && !screen.contents().contains("list: table")
+    });
+}
+
+#[test]
+fn no_color_and_dumb_terminals_are_respected() {
+    let home = Home::new();
+    let mut plain = start(home.command(&[]).env("NO_COLOR", "1"));
+    plain.enter("local b = go.board(9):play 'E5' b");
+    assert!(is_plain(&plain.screen()));
+
+    let mut dumb = start(home.command(&[]).env("TERM", "dumb"));
+    dumb.send("for i = 1, 2 do\n print(i * 111)\nend\nlife.pattern 'glider'\n'done' .. '!'\n")
+        .expect("222")
+        .expect("done!");
+    assert!(!dumb.bytes().contains(&0x1b));
+}
+
+#[test]
+fn a_paste_runs_whole_with_or_without_brackets() {
+    let lines: String = (1..=300).map(|n| format!("sum = sum + {n}\t-- and more\r")).collect();
+    let code = format!("local sum = 0\r{lines}\rif sum > 0 then\r\tprint('sum', sum)\rend");
+    for paste in [format!("{code}\r"), format!("\x1b[200~{code}\x1b[201~\r")] {
+        let home = Home::new();
+        start(&home.command(&[])).send(&paste).expect("sum     45150");
+    }
+}
+
+#[cfg(target_os = "linux")]
+const HISTORY: &str = ".local/share/gridlab/history";
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_terminals_share_one_history_and_a_kill_loses_none_of_it() {
+    let home = Home::new();
+    let sample = include_str!("../samples/history-1");
+    let old: String = (0..500).map(|n| format!("old = {n}\n")).collect();
+    home.write(HISTORY, format!("{sample}{old}"));
+    let (mut one, mut two) = (start(&home.command(&[])), start(&home.command(&[])));
+    one.enter("a = 1");
+    two.enter("b = '\\n'");
+    one.enter("do\rend");
+    drop((one, two));
+    assert_eq!(home.read(HISTORY), format!("{sample}{old}a = 1\nb = '\\\\n'\ndo\\nend\n"));
+
+    let mut three = start(&home.command(&[]));
+    three
+        .send("\x10\x10")
+        .expect("> b = '\\n'")
+        .send("\x15\x12greet")
+        .expect("function greet()\n  print(\"hello\\n\")\nend");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_home_that_cannot_be_written_costs_only_the_history() {
+    // A file in the folder's place stops even root.
+    let home = Home::new();
+    let mut repl = start(&home.write(".local", "").command(&[]));
+    assert_has(&repl.enter("x = 1"), "the history will not be saved");
+    assert_eq!(repl.enter("x + 1"), "2");
+
+    let newer = Home::new();
+    start(&newer.write(HISTORY, "gridlab history 2\n?").command(&[]))
+        .expect("newer gridlab")
+        .enter("x = 1");
+    assert_eq!(newer.read(HISTORY), "gridlab history 2\n?");
+}
