@@ -82,14 +82,19 @@ fn new_board(lua: &Lua, (size, options): (Value, Options)) -> Result<New<Board>>
         }
     }
     if let Some(komi) = options.get::<f64>("komi")? {
-        ensure!(
-            komi.abs() <= MAX_KOMI,
-            "komi: expected a number from -{MAX_KOMI} to {MAX_KOMI}, got {komi}"
-        );
-        board.set_komi(komi);
+        set_komi(&mut board, komi)?;
     }
     board.setup(&[], options.get("to_move")?)?;
     Ok(New(board))
+}
+
+fn set_komi(board: &mut Board, komi: f64) -> Result<()> {
+    ensure!(
+        komi.abs() <= MAX_KOMI,
+        "komi: expected a number from -{MAX_KOMI} to {MAX_KOMI}, got {komi}"
+    );
+    board.set_komi(komi);
+    Ok(())
 }
 
 /// The stones of a handicap, if there is one. A handicap of 1 is the first move without komi.
@@ -110,8 +115,10 @@ fn handicap_points(lua: &Lua, grid: Grid, handicap: Option<Value>) -> Result<Opt
 /// The arguments `[color,] vertex`.
 #[inline]
 fn read_move(lua: &Lua, board: &Board, first: Value, second: Value) -> Result<(Color, Point)> {
+    // In `b:play(b:genmove())`, the search's findings follow the vertex.
+    let is_alone = second.is_nil() || second.is_table();
     let (color, vertex) =
-        if second.is_nil() { (board.to_move(), first) } else { (Color::read(lua, first)?, second) };
+        if is_alone { (board.to_move(), first) } else { (Color::read(lua, first)?, second) };
     Ok((color, Vertex(vertex).or_pass(board.grid())?))
 }
 
@@ -213,6 +220,15 @@ pub fn declare(api: &mut Api) {
         r#"print(go.board(9):setup({ black = { "C3", "G7" }, to_move = "white" }):at("G7")) --> black"#,
         |lua, (this, stones): (Obj<Board>, Value)| {
             setup(lua, &mut *this.get_mut()?, stones)?;
+            Ok(this)
+        },
+    );
+    api.bind(
+        "go.Board:set_komi(komi: number): go.Board",
+        "Changes the komi.",
+        "print(go.board(9):set_komi(5.5):komi()) --> 5.5",
+        |_, (this, komi): (Obj<Board>, f64)| {
+            set_komi(&mut *this.get_mut()?, komi)?;
             Ok(this)
         },
     );

@@ -7,9 +7,11 @@ mod map;
 mod progress;
 mod random;
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use anyhow::Context;
 pub use flags::{set_arguments, set_interactive};
 use mlua::{IntoLua, LuaString, MultiValue, Table, Value};
 
@@ -49,6 +51,21 @@ pub fn declare(api: &mut Api) {
         "How many threads a long call uses unless told otherwise: one for each core, or 1 inside a worker.",
         "print(lab.threads())",
         |_, ()| Ok(default_threads()),
+    );
+    api.bind(
+        "lab.version(): string",
+        "The release of gridlab, such as \"0.1.0\".",
+        "print(lab.version())",
+        |_, ()| Ok(env!("CARGO_PKG_VERSION")),
+    );
+    api.bind(
+        "lab.make_folder(path: string)",
+        "Makes a folder, and those above it, unless it is there already.",
+        r#"lab.make_folder "results/today""#,
+        |_, path: PathBuf| {
+            let made = std::fs::create_dir_all(&path);
+            made.with_context(|| format!("cannot make the folder {}", path.display()))
+        },
     );
     api.bind(
         "lab.printable(text: string): string",
