@@ -20,6 +20,7 @@ macro_rules! tune {
     }};
 }
 
+mod advice;
 mod armies;
 mod dead;
 mod eyes;
@@ -41,7 +42,9 @@ mod verdict;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use advice::Adviser;
 pub use armies::Army;
+pub use eyes::{Nakade, nakade};
 pub use finish::score;
 pub use saved::{Saved, Since};
 

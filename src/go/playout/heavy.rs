@@ -1,20 +1,26 @@
 //! The heavy policy: a local answer to the last move, in the manner of MoGo's playouts.
 //!
-//! In order: capture the last move or rescue what it put in atari; else play a good shape beside
-//! it; else leave the choice to chance. Each step is sometimes skipped, so that no misjudgement
-//! repeats in every playout.
+//! In order: capture the last move or rescue what it put in atari; else take the vital point of a
+//! small eye space; else fight over chains with two liberties; else play a good shape beside it; else
+//! capture what the last move abandoned; else leave the choice to chance. Most steps are sometimes
+//! skipped, so that no misjudgement repeats in every playout.
 
 use std::sync::LazyLock;
 
+use arrayvec::ArrayVec;
+
 use super::{Playout, Shape, Weights, is_playable};
 use crate::base::rng::Rng;
+use crate::go::judge::{Nakade, nakade};
 use crate::go::{Cell, Point, Position};
 
 /// How often each step is tried, in 256ths.
 const TACTICS_RATE: u8 = 230;
 const SHAPES_RATE: u8 = 243;
-/// The largest chain that may put itself in atari at random: a sacrifice that can kill an eye space.
-const LARGEST_SACRIFICE: usize = 5;
+const LIBERTIES_RATE: u8 = 150;
+const VITAL_RATE: u8 = 200;
+/// The largest eye space that has a vital point.
+const LARGEST_NAKADE: usize = 6;
 
 /// Shapes in which the middle is urgent, whichever side is to move.
 const URGENT: [&str; 12] = [
@@ -67,14 +73,21 @@ pub fn reply(playout: &Playout, weights: Option<&Weights>, rng: &mut Rng) -> Opt
     let (position, last) = (playout.position(), playout.last_stone()?);
     let shape = |point| Shape::at(position, position.to_move(), point);
     let weight = |point| weights.map_or(1, |weights| u64::from(weights.of(shape(point))));
-    let [tactics_roll, shapes_roll, ..] = rng.next_u64().to_le_bytes();
+    let [tactics_roll, shapes_roll, liberties_roll, vital_roll, ..] = rng.next_u64().to_le_bytes();
     let mut lottery = Lottery { rng, total: 0, winner: None };
+    let offer = |lottery: &mut Lottery, point, stones: usize| {
+        if is_playable(position, point) && weight(point) > 0 {
+            lottery.offer(point, stones as u64);
+        }
+    };
     if tactics_roll < TACTICS_RATE {
-        tactics(position, last, |point, stones| {
-            if is_playable(position, point) && weight(point) > 0 {
-                lottery.offer(point, stones as u64);
-            }
-        });
+        tactics(position, last, |point, stones| offer(&mut lottery, point, stones));
+    }
+    if lottery.winner.is_none() && vital_roll < VITAL_RATE {
+        vital_points(position, last, |point| offer(&mut lottery, point, 1));
+    }
+    if lottery.winner.is_none() && liberties_roll < LIBERTIES_RATE {
+        liberty_fights(position, last, |point, stones| offer(&mut lottery, point, stones));
     }
     if lottery.winner.is_none() && shapes_roll < SHAPES_RATE {
         let replies = &*REPLIES;
@@ -88,12 +101,143 @@ pub fn reply(playout: &Playout, weights: Option<&Weights>, rng: &mut Rng) -> Opt
             }
         }
     }
+    if lottery.winner.is_none()
+        && let [.., own, _] = *playout.moves()
+        && !own.is_pass()
+    {
+        for stone in position.grid().neighbors(own) {
+            if position.cell(stone) == (!position.to_move()).cell()
+                && position.chain_size(stone) > 1
+                && let Some(liberty) = position.atari(stone)
+            {
+                offer(&mut lottery, liberty, position.chain_size(stone));
+            }
+        }
+    }
     lottery.winner
 }
 
-/// Whether a legal move is worth playing at random.
+/// Whether a legal move is worth playing at random. Several stones may go into atari only to fill an
+/// eye space with a dead shape, which is what lets a seki last.
 pub fn is_sensible(position: &Position, point: Point) -> bool {
-    self_atari(position, point).is_none_or(|stones| stones <= LARGEST_SACRIFICE)
+    self_atari(position, point)
+        .is_none_or(|stones| stones <= 2 || stones <= LARGEST_NAKADE && is_nakade(position, point))
+}
+
+/// Whether a stone here makes a dead shape of a small chain, and leaves its captors short of breath.
+fn is_nakade(position: &Position, point: Point) -> bool {
+    let (grid, mover) = (position.grid(), position.to_move());
+    let mut stones = ArrayVec::<Point, LARGEST_NAKADE>::new();
+    stones.push(point);
+    for friend in grid.neighbors(point) {
+        if position.cell(friend) == mover.cell() && !stones.contains(&friend) {
+            stones.extend(position.chain_stones(friend));
+        }
+    }
+    let is_roomy = |wall: Point| {
+        position.cell(wall) == (!mover).cell()
+            && position.liberties(wall, &mut [Point::PASS; 4]).len() == 4
+    };
+    nakade(grid, &stones) != Nakade::Alive
+        && !stones.iter().flat_map(|&stone| grid.neighbors(stone)).any(is_roomy)
+}
+
+/// Offers the vital points of the small eye spaces that the stone at `last` closes.
+fn vital_points(position: &Position, last: Point, mut offer: impl FnMut(Point)) {
+    let (grid, own) = (position.grid(), position.to_move().cell());
+    let is_inside = |point| position.count_around(point, own) == 0;
+    'spaces: for start in grid.neighbors(last) {
+        if position.cell(start) != Cell::Empty || !is_inside(start) {
+            continue;
+        }
+        let mut space = ArrayVec::<Point, LARGEST_NAKADE>::new();
+        space.push(start);
+        let mut next = 0;
+        while let Some(&point) = space.get(next) {
+            for near in grid.neighbors(point) {
+                let is_new = position.cell(near) == Cell::Empty && !space.contains(&near);
+                if is_new && (!is_inside(near) || space.try_push(near).is_err()) {
+                    continue 'spaces;
+                }
+            }
+            next += 1;
+        }
+        if space.len() > 2
+            && let Nakade::Vital(point) = nakade(grid, &space)
+        {
+            offer(point);
+        }
+    }
+}
+
+/// The liberties of the chain at `stone`, if it has exactly two.
+#[inline]
+fn two_liberties(position: &Position, stone: Point) -> Option<[Point; 2]> {
+    position.liberties(stone, &mut [Point::PASS; 3]).try_into().ok()
+}
+
+/// Whether the chain at `stone`, which has these two liberties, gets more by playing on the first.
+fn gains(position: &Position, stone: Point, [point, other]: [Point; 2]) -> bool {
+    let mut found = ArrayVec::<Point, 3>::new();
+    found.push(other);
+    let mut add = |liberty| {
+        if liberty != point && !found.contains(&liberty) {
+            _ = found.try_push(liberty);
+        }
+    };
+    for near in position.grid().neighbors(point) {
+        if position.cell(near) == Cell::Empty {
+            add(near);
+        } else if position.cell(near) == position.cell(stone)
+            && position.head(near) != position.head(stone)
+        {
+            position
+                .liberties(near, &mut [Point::PASS; 4])
+                .iter()
+                .for_each(|&liberty| add(liberty));
+        }
+    }
+    found.is_full()
+}
+
+/// Offers the ataris from which the stone at `last` cannot run, and for a chain that it has left two
+/// liberties, the moves that gain more or attack a neighbour as weak.
+fn liberty_fights(position: &Position, last: Point, mut offer: impl FnMut(Point, usize)) {
+    let (grid, mover) = (position.grid(), position.to_move());
+    let attack = |stone: Point, offer: &mut dyn FnMut(Point, usize)| {
+        if position.cell(stone) == (!mover).cell()
+            && let Some([a, b]) = two_liberties(position, stone)
+        {
+            for (atari, escape) in [(a, b), (b, a)] {
+                if !gains(position, stone, [escape, atari]) && self_atari(position, atari).is_none()
+                {
+                    offer(atari, position.chain_size(stone));
+                }
+            }
+        }
+    };
+    attack(last, &mut offer);
+    let heads = grid.neighbors(last).map(|neighbor| position.head(neighbor));
+    for (i, &head) in heads.iter().enumerate() {
+        if position.cell(head) != mover.cell() || heads[..i].contains(&head) {
+            continue;
+        }
+        let Some([a, b]) = two_liberties(position, head) else { continue };
+        for way in [[a, b], [b, a]].into_iter().filter(|&way| gains(position, head, way)) {
+            offer(way[0], position.chain_size(head));
+        }
+        let mut seen = ArrayVec::<Point, 8>::new();
+        seen.push(position.head(last));
+        for near in position.chain_stones(head).flat_map(|stone| grid.neighbors(stone)) {
+            let enemy = position.head(near);
+            if position.cell(near) == (!mover).cell()
+                && !seen.contains(&enemy)
+                && seen.try_push(enemy).is_ok()
+            {
+                attack(enemy, &mut offer);
+            }
+        }
+    }
 }
 
 /// Offers the captures and escapes that the stone at `last` calls for, with the stones at stake.

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use super::count::area_owners;
 use super::{Board, Cell, Point, Position};
 use crate::base::rng::Rng;
+pub use heavy::self_atari;
 use odds::Odds;
 pub use shapes::{Shape, Weights};
 pub use tally::{Tally, tally};

@@ -1,0 +1,141 @@
+//! Knowing when a game is over.
+//!
+//! Playouts go on until only eyes are left, so to them a pass is never better than a harmless move.
+//! The player therefore counts the board as it stands, without the stones that the playouts say are
+//! dead, and takes the game for over when that count and the playouts agree.
+
+use crate::go::count::{self, area_owners};
+use crate::go::playout::{Playout, is_playable, self_atari};
+use crate::go::{Board, Cell, Color, Grid, Point, Rules};
+
+/// Fewer playouts than this say nothing about a position.
+pub const ENOUGH_PLAYOUTS: u64 = 30;
+/// A point belongs to a player from this ownership on.
+const OWNED: f64 = 0.5;
+/// A game with more than this share of its points unsettled is not near its end.
+const MOST_OPEN: f64 = 0.2;
+
+/// Who ended up with each point, summed over playouts.
+pub struct Ownership {
+    sums: Vec<i32>,
+    playouts: u64,
+}
+
+impl Ownership {
+    pub fn new(grid: Grid) -> Ownership {
+        Ownership { sums: vec![0; grid.len()], playouts: 0 }
+    }
+
+    pub fn playouts(&self) -> u64 {
+        self.playouts
+    }
+
+    /// Counts a finished playout in, and returns Black's lead in area.
+    pub fn add(&mut self, playout: &Playout) -> i32 {
+        let mut lead = 0;
+        playout.visit_owners(|point, sign| {
+            self.sums[point.index()] += sign;
+            lead += sign;
+        });
+        self.playouts += 1;
+        lead
+    }
+
+    pub fn merge(&mut self, other: &Ownership) {
+        self.sums.iter_mut().zip(&other.sums).for_each(|(sum, more)| *sum += more);
+        self.playouts += other.playouts;
+    }
+
+    /// From −1, always White's, to 1, always Black's.
+    pub fn at(&self, point: Point) -> f64 {
+        f64::from(self.sums[point.index()]) / self.playouts.max(1) as f64
+    }
+
+    fn owner(&self, point: Point) -> i8 {
+        i8::from(self.at(point) >= OWNED) - i8::from(self.at(point) <= -OWNED)
+    }
+
+    /// Black's mean lead in area.
+    pub fn lead(&self, grid: Grid) -> f64 {
+        grid.points().map(|point| self.at(point)).sum()
+    }
+
+    /// Whether the playouts agree on nearly all of the board.
+    pub fn is_nearly_settled(&self, grid: Grid) -> bool {
+        let open = grid.points().filter(|&point| self.owner(point) == 0).count();
+        open as f64 <= MOST_OPEN * grid.area() as f64
+    }
+}
+
+/// Whether the opponent has just passed.
+pub fn follows_pass(board: &Board) -> bool {
+    board.moves().last().is_some_and(|last| last.point.is_pass() && last.color != board.to_move())
+}
+
+/// The lead in area with which Black draws, since playouts are counted by area under any rules.
+pub fn par(board: &Board) -> f64 {
+    if board.rules().counts_area() {
+        return board.white_bonus();
+    }
+    // Territory is area less the stones played. Of those to come, the mover plays as many or one more.
+    let position = board.position();
+    let played = |color: Color| {
+        position.points_with(color.cell()).count() as f64 + f64::from(position.captures(!color))
+    };
+    let to_come = f64::from(board.to_move().sign()) / 2.0;
+    board.white_bonus() + played(Color::Black) - played(Color::White) + to_come
+}
+
+/// The stones that the mover can expect to be taken off without dispute.
+fn dead_stones(board: &Board, ownership: &Ownership) -> Vec<Point> {
+    let (position, grid, rules) = (board.position(), board.grid(), board.rules());
+    let (owners, enemy) = (area_owners(position), !board.to_move());
+    let is_enemys_eye = |point: Point| {
+        position.cell(point) == Cell::Empty && i32::from(owners[point.index()]) == enemy.sign()
+    };
+    // Where capturing costs nothing, it is better than arguing about a group with an eye.
+    let must_be_captured = |stone| {
+        let mut beside = position.chain_stones(stone).flat_map(|stone| grid.neighbors(stone));
+        rules == Rules::TrompTaylor || rules.counts_area() && beside.any(is_enemys_eye)
+    };
+    let is_dead = |&stone: &Point| {
+        position.cell(stone).color().is_some_and(|color| {
+            position.head(stone) == stone
+                && i32::from(ownership.owner(stone)) == -color.sign()
+                && !(color == enemy && must_be_captured(stone))
+        })
+    };
+    let heads = grid.points().filter(is_dead);
+    heads.flat_map(|head| position.chain_stones(head)).collect()
+}
+
+/// Whether the mover has nothing left to play for, or can end the game now and win it.
+pub fn looks_over(board: &Board, ownership: &Ownership) -> bool {
+    if ownership.playouts < ENOUGH_PLAYOUTS {
+        return false;
+    }
+    let (grid, sign) = (board.grid(), board.to_move().sign() as i8);
+    let dead = dead_stones(board, ownership);
+    let Ok(score) = count::score(board, &dead) else { return false };
+    let mut cleared = board.position().clone();
+    dead.iter().for_each(|&stone| cleared.edit(stone, None));
+    let owners = area_owners(&cleared);
+
+    let (mut open, mut at_risk) = (0, 0.0);
+    for point in grid.points() {
+        let (counted, expected) = (owners[point.index()], ownership.owner(point));
+        let is_free = board.position().cell(point) == Cell::Empty
+            && is_playable(board.position(), point)
+            && self_atari(board.position(), point).is_none();
+        if if counted == 0 { is_free } else { counted != expected } {
+            open += 1;
+            at_risk += match counted * sign {
+                1 => 2.0,
+                0 if expected == -sign => 1.0,
+                _ => 0.0,
+            };
+        }
+    }
+    let wins = score.margin() * f64::from(sign) > at_risk;
+    open == 0 || follows_pass(board) && wins && f64::from(open) <= MOST_OPEN * grid.area() as f64
+}

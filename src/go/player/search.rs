@@ -1,0 +1,220 @@
+//! The loop of the search: down the tree, out to the end of the game, and back with the result.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::ending::{self, Ownership};
+use super::expand::expand;
+use super::tree::{Allowance, Edge, FULL_REWARD, MARGIN_REWARD, Node};
+use super::{Prior, PriorSource};
+use crate::base::rng::Rng;
+use crate::go::judge::Adviser;
+use crate::go::playout::{Playout, Policy};
+use crate::go::{Board, Point};
+use crate::job::pool::{self, Event};
+use crate::job::progress::Meter;
+use crate::job::stop;
+
+/// An edge gets a node once this many playouts have gone through it.
+const EXPAND_AFTER: u64 = 6;
+const MAX_DEPTH: usize = 200;
+/// How many playouts a thread runs between two looks at the state of the whole search.
+const REVIEW_EVERY: u64 = 16;
+/// If the game looks over at this part of the budget, the rest goes to testing a pass.
+const TEST_PASS_FROM: f64 = 0.7;
+
+/// One search, as its threads share it.
+pub struct Search<'a> {
+    pub board: &'a Board,
+    pub root: &'a Node,
+    pub allowance: &'a Allowance,
+    pub policy: &'a Policy,
+    /// The lead in area that Black needs for a draw.
+    pub par: f64,
+    pub playouts: u64,
+    pub started: Instant,
+    pub deadline: Option<Instant>,
+    /// Whether to stop once the rest of the budget could not change the move.
+    pub thrifty: bool,
+    pub seed: u64,
+    pub meter: Meter,
+    pub progress: Progress,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    begun: AtomicU64,
+    testing_pass: AtomicBool,
+    decided: AtomicBool,
+}
+
+impl Search<'_> {
+    /// Searches on the calling thread.
+    pub fn run(&self, number: u64, prior: Option<&mut (dyn Prior + '_)>) -> Result<Ownership> {
+        let start = Playout::new(self.board);
+        let mut worker = Worker {
+            search: self,
+            prior,
+            board: self.board.clone(),
+            adviser: Adviser::default(),
+            playout: start.clone(),
+            start,
+            rng: Rng::for_unit(self.seed, number),
+            path: Vec::new(),
+            first_mover: vec![NOBODY; self.board.grid().len()],
+            ownership: Ownership::new(self.board.grid()),
+        };
+        let mut looks_over = None;
+        while !self.progress.decided.load(Relaxed) {
+            stop::check()?;
+            let begun = self.progress.begun.fetch_add(1, Relaxed);
+            let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if begun >= self.playouts || is_late && begun > 0 {
+                break;
+            }
+            worker.simulate()?;
+            if worker.ownership.playouts().is_multiple_of(REVIEW_EVERY) {
+                self.meter.add(REVIEW_EVERY);
+                self.review(begun + 1, &worker.ownership, &mut looks_over);
+            }
+        }
+        Ok(worker.ownership)
+    }
+
+    pub fn run_on(&self, threads: usize, source: Option<&PriorSource>) -> Result<Ownership> {
+        let mut total = Ownership::new(self.board.grid());
+        let work = |number| self.run(number, source.map(|open| open()).transpose()?.as_deref_mut());
+        pool::ordered(
+            0..threads as u64,
+            threads,
+            || Ok(&work),
+            |event| {
+                if let Event::Done(ownership) = event {
+                    total.merge(&ownership);
+                }
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
+        Ok(total)
+    }
+
+    /// Decides what the rest of the budget is for.
+    fn review(&self, done: u64, ownership: &Ownership, looks_over: &mut Option<bool>) {
+        let time_spent = self.deadline.map_or(0.0, |deadline| {
+            self.started.elapsed().div_duration_f64(deadline - self.started)
+        });
+        let spent = time_spent.max(done as f64 / self.playouts as f64);
+        let is_decided = self.thrifty && spent > 0.3 && {
+            let visits = self.root.edges.iter().map(|edge| edge.own.playouts());
+            let (first, second) = visits.fold((0, 0), |(a, b), n| (a.max(n), b.max(a.min(n))));
+            (first - second) as f64 > done as f64 * (1.0 / spent - 1.0)
+        };
+        if is_decided || spent >= TEST_PASS_FROM {
+            if *looks_over.get_or_insert_with(|| ending::looks_over(self.board, ownership)) {
+                self.progress.testing_pass.store(true, Relaxed);
+            } else if is_decided {
+                self.progress.decided.store(true, Relaxed);
+            }
+        }
+    }
+}
+
+const NOBODY: u8 = 2;
+
+struct Worker<'a, 'p, 'q> {
+    search: &'a Search<'a>,
+    prior: Option<&'p mut (dyn Prior + 'q)>,
+    /// At the root between expansions. It knows the rules, which a playout does not.
+    board: Board,
+    adviser: Adviser,
+    start: Playout,
+    playout: Playout,
+    rng: Rng,
+    path: Vec<(&'a Node, &'a Edge)>,
+    /// By point, who played there first: 0 for the side to move at the root, 1 for the other.
+    first_mover: Vec<u8>,
+    ownership: Ownership,
+}
+
+impl<'a> Worker<'a, '_, '_> {
+    fn simulate(&mut self) -> Result<()> {
+        self.descend()?;
+        self.playout.run(self.search.policy, &mut self.rng);
+        let lead = f64::from(self.ownership.add(&self.playout)) - self.search.par;
+        self.back_up(self.reward(lead * f64::from(self.board.to_move().sign())));
+        Ok(())
+    }
+
+    fn descend(&mut self) -> Result<()> {
+        let search = self.search;
+        self.playout.clone_from(&self.start);
+        self.path.clear();
+        let (mut node, mut passed) = (search.root, ending::follows_pass(search.board));
+        let mut forced = search.progress.testing_pass.load(Relaxed).then(|| node.pass());
+        loop {
+            let edge = forced.take().unwrap_or_else(|| node.select());
+            let visits = edge.own.playouts();
+            edge.own.begin();
+            node.total.begin();
+            self.path.push((node, edge));
+            self.playout.play(edge.point);
+            if passed && edge.point.is_pass() || self.path.len() == MAX_DEPTH {
+                return Ok(());
+            }
+            passed = edge.point.is_pass();
+            if edge.child.get().is_none() && visits >= EXPAND_AFTER && search.allowance.has_room() {
+                self.grow(edge)?;
+            }
+            let Some(child) = edge.child.get() else { return Ok(()) };
+            node = child;
+        }
+    }
+
+    /// Gives a node to the edge that ends the path.
+    fn grow(&mut self, edge: &Edge) -> Result<()> {
+        for (_, step) in &self.path {
+            self.board.force(self.board.to_move(), step.point);
+        }
+        let (prior, deadline) = (self.prior.as_deref_mut(), self.search.deadline);
+        let (node, is_whole) = expand(&self.board, &mut self.adviser, prior, deadline)?;
+        self.path.iter().for_each(|_| _ = self.board.undo());
+        let bytes = node.bytes();
+        if is_whole && edge.child.set(Box::new(node)).is_ok() {
+            self.search.allowance.take(bytes);
+        }
+        Ok(())
+    }
+
+    /// What a game is worth to the player who leads it by so many points.
+    fn reward(&self, lead: f64) -> u64 {
+        let rout = self.board.grid().area() as f64 / 3.0;
+        let margin = ((lead.abs() / rout).min(1.0) * MARGIN_REWARD as f64).ceil() as u64;
+        match lead {
+            0.0 => FULL_REWARD / 2,
+            ..0.0 => MARGIN_REWARD - margin,
+            _ => FULL_REWARD - MARGIN_REWARD + margin,
+        }
+    }
+
+    fn back_up(&mut self, reward: u64) {
+        self.first_mover.fill(NOBODY);
+        for (ply, point) in self.playout.moves().iter().enumerate().rev() {
+            let side = (ply % 2) as u8;
+            self.first_mover[point.index()] = side;
+            let Some(&(node, taken)) = self.path.get(ply) else { continue };
+            let reward = if side == 0 { reward } else { FULL_REWARD - reward };
+            taken.own.reward(reward);
+            node.total.reward(reward);
+            // Every playout ends in passes, which says nothing for passing now.
+            self.first_mover[Point::PASS.index()] = NOBODY;
+            for edge in &node.edges {
+                let was_made = self.first_mover[edge.point.index()] == side;
+                edge.rave.add_loosely(was_made.into(), reward);
+            }
+        }
+    }
+}

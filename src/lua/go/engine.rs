@@ -1,0 +1,112 @@
+//! Other Go programs.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use mlua::{Lua, Value};
+
+use super::convert::vertex;
+use super::player::clock;
+use crate::go::Board;
+use crate::go::gtp::Engine;
+use crate::lua::{Api, Arg, Class, New, Obj, Options, Ref, expected};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+impl Class for Engine {
+    const NAME: &str = "go.Engine";
+
+    fn describe(&self) -> String {
+        format!("go.Engine: {}", self.name())
+    }
+}
+
+/// A program and its arguments.
+struct Words(Vec<String>);
+
+impl Arg for Words {
+    fn read(lua: &Lua, value: Value) -> Result<Words> {
+        Ok(Words(match value {
+            Value::Table(_) => Vec::read(lua, value)?,
+            Value::String(_) => {
+                let line = String::read(lua, value)?;
+                // A backslash in a Windows path is not an escape.
+                let line = if cfg!(windows) { line.replace('\\', "/") } else { line };
+                shlex::split(&line).context("a quote is not closed")?
+            }
+            other => return Err(expected("a string or a list of words", &other)),
+        }))
+    }
+}
+
+fn genmove(
+    lua: &Lua,
+    (this, board, options): (Obj<Engine>, Ref<Board>, Options),
+) -> Result<&'static str> {
+    let (mut engine, color) = (this.get_mut()?, options.get_or("color", board.to_move())?);
+    if let Some(clock) = clock(lua, &options)? {
+        engine.show(&board)?;
+        engine.send(&format!("time_left {color} {} {}", clock.left.as_secs(), clock.stones))?;
+    }
+    Ok(engine.genmove(&board, color)?.map_or("resign", |point| vertex(board.grid(), point)))
+}
+
+/// Starts gridlab's own engine, which is the one program that an example can count on.
+macro_rules! example {
+    ($code:literal) => {
+        concat!(
+            "local engine <close> = go.engine { arg[-1], \"gtp\", \"--playouts\", \"100\" }\n",
+            $code
+        )
+    };
+}
+
+pub fn declare(api: &mut Api) {
+    api.class::<Engine>(
+        "Another Go program, spoken to in GTP. If it crashes, hangs or plays an illegal move, that is an error with its name.",
+    );
+    api.bind(
+        "go.engine(command: string|string[], options?: {timeout?: number, name?: string}): go.Engine",
+        "Starts a GTP program, such as \"gnugo --mode gtp\". A string is split into words as a shell would, but no shell runs. \
+         `timeout` is the seconds that it may take over a command, 60 by default.",
+        example!("print(engine:send(\"protocol_version\")) --> 2"),
+        |_, (words, options): (Words, Options)| {
+            let timeout = options.get_or("timeout", DEFAULT_TIMEOUT)?;
+            Engine::start(&words.0, options.get("name")?, timeout).map(New)
+        },
+    );
+    api.bind(
+        "go.Engine:name(): string",
+        "The name that it was given, or else its own name and version.",
+        example!("assert(engine:name():find \"gridlab\")"),
+        |_, engine: Ref<Engine>| Ok(engine.name().to_owned()),
+    );
+    api.bind(
+        "go.Engine:send(command: string): string",
+        "Sends any GTP command and returns the answer. A refusal is an error, after which the program goes on.",
+        example!("print(engine:send(\"known_command undo\")) --> true"),
+        |_, (this, command): (Obj<Engine>, String)| this.get_mut()?.send(&command),
+    );
+    api.bind(
+        "go.Engine:genmove(board: go.Board, options?: {color?: string, clock?: go.Clock}): string",
+        "Brings the program to the board's position and returns its move, \"pass\" or \"resign\". It does not play the move on the board.",
+        example!("local b = go.board(9)\nb:play(engine:genmove(b))"),
+        genmove,
+    );
+    api.bind(
+        "go.Engine:score(board: go.Board): number",
+        "Black's lead in a finished game, as the program counts it.",
+        example!(
+            "print(engine:score(go.board(\". X .\\nX X X\\n. X .\", { komi = 0.5 }))) --> 8.5"
+        ),
+        |_, (this, board): (Obj<Engine>, Ref<Board>)| this.get_mut()?.score(&board),
+    );
+    let close = |_: &Lua, this: Obj<Engine>| this.get_mut().map(|mut engine| engine.close());
+    api.bind("go.Engine:close()", "Ends the program.", example!("engine:close()"), close);
+    api.bind(
+        "go.Engine:__close()",
+        "Ends the program when a `<close>` variable goes out of scope.",
+        example!("print(engine)"),
+        close,
+    );
+}
