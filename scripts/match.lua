@@ -1,0 +1,171 @@
+-- Plays a Go match between two heuristics or engines, and reports the win rate with its error.
+--
+-- A player is "gridlab", a heuristic's .lua file, or the command of a GTP program, such as
+-- "gnugo --mode gtp --chinese-rules". In a command, {seed} becomes a number that differs from game to game.
+-- FIRST takes Black in the odd games. Each game runs on one core.
+
+local options, names = lab.options({
+  games = { default = 100, min = 1, help = "How many games to play" },
+  size = { default = 9, min = 2, max = 25, help = "The side of the board" },
+  rules = { default = "chinese", help = "japanese, korean, chinese, aga, new-zealand or tromp-taylor" },
+  komi = { type = "number", help = "The komi [default: the usual one of the rules]" },
+  playouts = { type = "integer", min = 1, value = "N", help = "The most for a move of ours [default: 10000, or by time]" },
+  time = { type = "integer", min = 1, value = "SECONDS", help = "Each player's time for a whole game" },
+  referee = { value = "COMMAND", help = "A GTP program that counts the games [default: gridlab counts]" },
+  patience = { default = 60.0, min = 0, value = "SECONDS", help = "How long a program may take, beyond --time" },
+  output = { default = "games", short = "o", value = "FOLDER", help = "Where the games are saved" },
+  seed = { default = 1, help = "The seed of the whole match" },
+}, { usage = "FIRST [SECOND]", job = true })
+names[2] = names[2] or "gridlab"
+
+-- Only a cycle that the rules allow makes a game this long.
+local MOST_MOVES = 4 * options.size * options.size + 20
+
+---@return go.Board
+local function new_board() return go.board(options.size, { rules = options.rules, komi = options.komi }) end
+
+---@param name string
+---@return boolean
+local function is_heuristic(name)
+  if not name:lower():find "%.lua$" then return false end
+  local file <close> = io.open(name)
+  return file ~= nil or not name:find "%s"
+end
+
+---@param command string
+---@param seed integer
+---@return go.Engine
+local function start(command, seed)
+  return go.engine((command:gsub("{seed}", seed)), { timeout = options.patience + (options.time or 0) })
+end
+
+-- A player, and the same again if it is a program that has to be closed.
+---@param name string
+---@param seed integer
+---@return go.Player|go.Engine, go.Engine?
+local function seat(name, seed)
+  if name == "gridlab" or is_heuristic(name) then
+    local heuristic = name ~= "gridlab" and name or nil
+    return go.player { heuristic = heuristic, playouts = options.playouts, seed = seed, threads = 1 }
+  end
+  local engine = start(name, seed)
+  if options.time then engine:send(("time_settings %d 0 0"):format(options.time)) end
+  return engine, engine
+end
+
+---@param board go.Board
+---@return number # Black's lead
+local function count(board)
+  if not options.referee then return board:score().margin end
+  local referee <close> = start(options.referee, 1)
+  return referee:score(board)
+end
+
+-- Plays a game to its end, and returns its result as SGF spells it.
+---@param board go.Board
+---@param players table<string, go.Player|go.Engine>
+---@param spent table<string, number> Gains the seconds that each colour takes.
+---@return string
+local function play_out(board, players, spent)
+  while not board:is_over() and board:move_number() < MOST_MOVES do
+    local mover, started = board:to_move(), lab.clock()
+    local move = players[mover]:genmove(board, { clock = options.time and { seconds = options.time - spent[mover] } })
+    spent[mover] = spent[mover] + lab.clock() - started
+    local other = mover == "black" and "W" or "B"
+    if options.time and spent[mover] > options.time then return other .. "+T" end
+    if move == "resign" then return other .. "+R" end
+    board:play(move)
+  end
+  local lead = count(board)
+  return lead == 0 and "0" or ("%s+%g"):format(lead > 0 and "B" or "W", math.abs(lead))
+end
+
+local labels = {}
+
+---@param number integer
+---@return {color: string, result: string, seconds: number[], moves: integer} # The colour is FIRST's.
+local function play_game(number)
+  local colors = number % 2 == 1 and { "black", "white" } or { "white", "black" }
+  local first, first_program = seat(names[1], math.random(1 << 30))
+  local _ <close> = first_program
+  local second, second_program = seat(names[2], math.random(1 << 30))
+  local _ <close> = second_program
+
+  local board, spent = new_board(), { black = 0, white = 0 }
+  local result = play_out(board, { [colors[1]] = first, [colors[2]] = second }, spent)
+  local game = board:game()
+  game:root():set("PB", labels[2 - number % 2]):set("PW", labels[1 + number % 2]):set("RE", result)
+  game:save(("%s/%0" .. #tostring(options.games) .. "d.sgf"):format(options.output, number))
+  local seconds = { spent[colors[1]], spent[colors[2]] }
+  return { color = colors[1], result = result, seconds = seconds, moves = board:move_number() }
+end
+
+-- Wilson's 95% interval, which stays honest near 0 and 1.
+---@param rate number
+---@param games integer
+---@return number, number
+local function interval(rate, games)
+  local slack = 1.96 ^ 2 / games
+  local centre, reach = rate + slack / 2, math.sqrt(slack * (rate * (1 - rate) + slack / 4))
+  return math.max(0, (centre - reach) / (1 + slack)), math.min(1, (centre + reach) / (1 + slack))
+end
+
+---@param games table[]
+local function report(games)
+  local rows, draws, moves = {}, 0, 0
+  for i = 1, 2 do
+    rows[i] = { black = 0, white = 0, R = 0, T = 0, count = 0, seconds = 0 }
+  end
+  for _, game in ipairs(games) do
+    local winner = ({ B = "black", W = "white" })[game.result:sub(1, 1)]
+    if winner then
+      local row, how = rows[winner == game.color and 1 or 2], game.result:match "[RT]$" or "count"
+      row[winner], row[how] = row[winner] + 1, row[how] + 1
+    else
+      draws = draws + 1
+    end
+    moves = moves + game.moves
+    for i, row in ipairs(rows) do
+      row.seconds = row.seconds + game.seconds[i]
+    end
+  end
+
+  local terms = ("%dx%d, %s rules, komi %g"):format(options.size, options.size, options.rules, new_board():komi())
+  print(("%d games on %s, of %.0f moves on average, saved in %s\n"):format(#games, terms, moves / #games, options.output))
+  print " wins  as Black  as White  resigned  counted  on time  seconds a game  player"
+  for i, row in ipairs(rows) do
+    local wins, seconds = row.black + row.white, row.seconds / #games
+    local format = "%5d  %8d  %8d  %8d  %7d  %7d  %14.2f  %s"
+    print(format:format(wins, row.black, row.white, row.R, row.count, row.T, seconds, labels[i]))
+  end
+  local wins = rows[1].black + rows[1].white
+  local rate = (wins + draws / 2) / #games
+  local low, high = interval(rate, #games)
+  local drawn = draws > 0 and (" and drew %d"):format(draws) or ""
+  local spread = math.sqrt(rate * (1 - rate) / #games)
+  print(("\n%s won %d of %d%s: %.1f%% ± %.1f"):format(labels[1], wins, #games, drawn, 100 * rate, 100 * spread))
+  local verdict = low > 0.5 and "it is stronger" or high < 0.5 and "it is weaker" or "too close to call"
+  print(("95%% interval: %.1f%% to %.1f%%; %s"):format(100 * low, 100 * high, verdict))
+end
+
+-- Everyone is tried once, so that a mistake shows now rather than after a game. A checkpoint goes with
+-- the terms of the match and the text of its heuristics.
+local identity = { new_board():komi(), options.size, options.rules }
+for i, name in ipairs(names) do
+  local _, program = seat(name, 1)
+  local _ <close> = program
+  labels[i] = lab.printable(program and program:name() or name)
+  local file <close> = is_heuristic(name) and io.open(name, "rb") or nil
+  identity[#identity + 1] = file and file:read "a" or name
+end
+if labels[1] == labels[2] then labels = { labels[1] .. " (first)", labels[2] .. " (second)" } end
+if options.referee then start(options.referee, 1):close() end
+for _, key in ipairs { "playouts", "time", "referee" } do
+  identity[#identity + 1] = tostring(options[key])
+end
+lab.make_folder(options.output)
+
+local job = options.job
+job.seed, job.noun, job.id = options.seed, "games", ("%016x"):format(lab.rng(table.concat(identity, "\0")):random(1 << 62))
+local games = lab.map(options.games, play_game, job)
+if #games > 0 then report(games) end
