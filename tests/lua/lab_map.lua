@@ -88,7 +88,7 @@ t.fails("item 1: a function or a library cannot be stored", lab.map, 1, function
 
 -- Errors are strings with a place, a thrown table stays a table, and a failure stops the other workers.
 local message = t.fails("lab.map: item 2: ", lab.map, 3, function(n) return n == 2 and error "two" end)
-assert(message:match "^tests/lua/lab_map.lua:%d+: .*lab_map.lua:%d+: two$", message)
+assert(message:match "^%S+check.lua:%d+: .*lab_map.lua:%d+: two$", message)
 t.equal({ pcall(lab.map, 1, function() error { code = 7 } end) }, { false, { code = 7 } })
 t.fails("item 2", lab.map, 2, function(n)
   while n == 1 do
