@@ -23,6 +23,12 @@ pub trait Arg: Sized {
     }
 }
 
+/// For an argument that its type's quick way would not take, and that is most likely wrong.
+#[cold]
+pub(super) fn take_slowly<T: Arg>(stack: &Stack, index: usize) -> Result<T> {
+    T::read(stack.lua, stack.get(index)?)
+}
+
 /// A value in a few words, for an error: `nil`, `1.5`, `"abc"`, `a table`, `a life.Universe`.
 pub fn describe(value: &Value) -> String {
     match value {
@@ -36,8 +42,10 @@ pub fn describe(value: &Value) -> String {
             }
             text => format!("{text:?}"),
         },
-        Value::UserData(_) if value.to_string().is_ok_and(|text| text.starts_with("file (")) => "a file".into(),
-Value::UserData(object) => with_article(
+        Value::UserData(_) if value.to_string().is_ok_and(|text| text.starts_with("file (")) => {
+            "a file".into()
+        }
+        Value::UserData(object) => with_article(
             &object.type_name().map_or("userdata".into(), |name| name.to_string_lossy()),
         ),
         Value::Thread(_) => "a coroutine".into(),
@@ -110,6 +118,12 @@ macro_rules! integers {
             fn read(_: &Lua, value: Value) -> Result<Self> {
                 Self::try_from(whole(&value)?).map_err(|_| out_of_range(&value, Self::MIN as i128, Self::MAX as i128))
             }
+
+            #[inline]
+            fn take(stack: &Stack, index: usize, _: &Declared) -> Result<Self> {
+                let quick = stack.integer(index).and_then(|number| Self::try_from(number).ok());
+                quick.map_or_else(|| take_slowly(stack, index), Ok)
+            }
         }
     )*};
 }
@@ -162,6 +176,11 @@ impl Arg for String {
             .context("the string is not UTF-8")?
             .to_owned())
     }
+
+    #[inline]
+    fn take(stack: &Stack, index: usize, _: &Declared) -> Result<Self> {
+        stack.text(index).map_or_else(|| take_slowly(stack, index), |text| Ok(text.into()))
+    }
 }
 
 impl Arg for PathBuf {
@@ -182,6 +201,11 @@ impl<T: Arg> Arg for Option<T> {
     #[inline]
     fn read(lua: &Lua, value: Value) -> Result<Self> {
         if value.is_nil() { Ok(None) } else { T::read(lua, value).map(Some) }
+    }
+
+    #[inline]
+    fn take(stack: &Stack, index: usize, declared: &Declared) -> Result<Self> {
+        if stack.is_nil(index) { Ok(None) } else { T::take(stack, index, declared).map(Some) }
     }
 }
 

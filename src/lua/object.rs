@@ -13,7 +13,7 @@ use mlua::{
     AnyUserData, Function, IntoLua, Lua, UserDataFields, UserDataRef, UserDataRefMut, Value,
 };
 
-use super::args::{Arg, expected, with_article};
+use super::args::{Arg, expected, take_slowly, with_article};
 use super::raw::{Stack, heap};
 use super::registry::{Declared, Registry};
 use super::{native, slips};
@@ -94,7 +94,7 @@ impl<T: Class> Arg for Ref<T> {
 
     #[inline]
     fn take(stack: &Stack, index: usize, _: &Declared) -> Result<Self> {
-        stack.get(index).or_else(|_| Self::read(stack.lua, stack.get(index)?))
+        stack.get(index).or_else(|_| take_slowly(stack, index))
     }
 }
 

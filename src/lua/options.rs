@@ -1,7 +1,5 @@
 //! The table of options that ends a call.
 
-use std::rc::Rc;
-
 use anyhow::{Context, Result, bail, ensure};
 use mlua::{Lua, Table, Value};
 
@@ -92,13 +90,10 @@ impl Arg for Options {
 
     #[inline]
     fn take(stack: &Stack, index: usize, declared: &Declared) -> Result<Self> {
-        match stack.get(index)? {
-            Value::Nil => Ok(Self(None)),
-            value => {
-                let keys: Rc<[&str]> = declared.keys(stack.lua, index);
-                Self::with_keys(stack.lua, value, &keys, 0)
-            }
+        if stack.is_nil(index) {
+            return Ok(Self(None));
         }
+        Self::with_keys(stack.lua, stack.get(index)?, &declared.keys(stack.lua, index), 0)
     }
 }
 

@@ -75,6 +75,46 @@ impl Stack<'_> {
         unsafe { results.push_into_stack_multi(self.raw).map(Pushed) }
     }
 
+    /// Lua's own tag for the type of an argument. This and the next two spare the commonest arguments
+    /// from being made into a [`Value`].
+    #[inline]
+    fn tag(&self, index: usize) -> c_int {
+        if index >= self.count {
+            return ffi::LUA_TNIL;
+        }
+        // SAFETY: the index is that of an argument.
+        unsafe { ffi::lua_type(self.raw.state(), self.base + 1 + index as c_int) }
+    }
+
+    /// An argument that is a whole number within 64 bits.
+    #[inline]
+    pub fn integer(&self, index: usize) -> Option<i64> {
+        let mut is_whole = 0;
+        // SAFETY: the argument is there, and is a number.
+        let number = (self.tag(index) == ffi::LUA_TNUMBER).then(|| unsafe {
+            ffi::lua_tointegerx(self.raw.state(), self.base + 1 + index as c_int, &mut is_whole)
+        });
+        number.filter(|_| is_whole != 0)
+    }
+
+    /// An argument that is a string in UTF-8.
+    #[inline]
+    pub fn text(&self, index: usize) -> Option<&str> {
+        // SAFETY: the argument is a string, and the stack keeps it alive for as long as `self`.
+        let bytes = (self.tag(index) == ffi::LUA_TSTRING).then(|| unsafe {
+            let mut length = 0;
+            let start =
+                ffi::lua_tolstring(self.raw.state(), self.base + 1 + index as c_int, &mut length);
+            std::slice::from_raw_parts(start.cast(), length)
+        });
+        str::from_utf8(bytes?).ok()
+    }
+
+    #[inline]
+    pub fn is_nil(&self, index: usize) -> bool {
+        self.tag(index) == ffi::LUA_TNIL
+    }
+
     /// Makes the call raise `error`, in place of returning.
     pub fn raise(&self, error: Value) -> mlua::Result<Pushed> {
         // SAFETY: this drops only results that were partly pushed, never the arguments.
