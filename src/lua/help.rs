@@ -108,12 +108,13 @@ pub fn by_name(registry: &Registry, name: &str) -> Option<String> {
     }
 }
 
-/// Every binding whose name, options or sentence holds all the words.
+/// Every binding whose name, sentence, options or example holds all the words.
 pub fn search(registry: &Registry, words: &str) -> String {
     let text_of = |binding: &Binding| {
         let fields = records_of(registry, binding).into_iter().flat_map(|record| record.fields);
         let fields: String = fields.map(|(field, about)| format!("{field} {about} ")).collect();
-        format!("{} {} {fields}", binding.signature.text, binding.summary).to_lowercase()
+        format!("{} {} {fields} {}", binding.signature.text, binding.summary, binding.example)
+            .to_lowercase()
     };
     let wanted = words.to_lowercase();
     let mut found: Vec<_> = registry
@@ -121,7 +122,8 @@ pub fn search(registry: &Registry, words: &str) -> String {
         .iter()
         .filter(|b| wanted.split_whitespace().all(|word| text_of(b).contains(word)))
         .collect();
-    found.sort_by_key(|binding| !binding.signature.name.contains(wanted.trim()));
+    let lacks = |text: &str| !text.to_lowercase().contains(wanted.trim());
+    found.sort_by_key(|binding| (lacks(binding.signature.name), lacks(binding.summary)));
     if found.is_empty() {
         printable(&format!("Nothing mentions '{}'.", words.trim())).into()
     } else {
@@ -129,8 +131,30 @@ pub fn search(registry: &Registry, words: &str) -> String {
     }
 }
 
+/// A long list gives each binding one line, so that more of it stays on the screen.
 fn list<'a>(bindings: impl Iterator<Item = &'a Binding>) -> String {
-    columns(bindings.map(|binding| (binding.signature.usage(), first_sentence(binding.summary))))
+    let rows: Vec<_> = bindings
+        .map(|binding| (binding.signature.usage(), first_sentence(binding.summary)))
+        .collect();
+    if rows.len() <= 20 {
+        return columns(rows.into_iter());
+    }
+    let (column, width) = (name_column(&rows), console::width() - 1);
+    let line = |(name, about): &(String, &str)| match format!(
+        "{:column$}{about}",
+        format!("  {name}  ")
+    ) {
+        line if line.chars().count() > width => {
+            line.chars().take(width - 3).collect::<String>() + "..."
+        }
+        line => line,
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn name_column(rows: &[(String, &str)]) -> usize {
+    let most = console::width() * 3 / 8;
+    rows.iter().map(|(name, _)| name.len()).filter(|&length| length <= most).max().unwrap_or(4) + 4
 }
 
 fn first_sentence(text: &str) -> &str {
@@ -206,13 +230,7 @@ fn about_script_function(function: &Function) -> String {
 /// Names in one column and sentences in another. A long name takes a line to itself.
 pub fn columns<'a>(rows: impl Iterator<Item = (String, &'a str)>) -> String {
     let rows: Vec<_> = rows.collect();
-    let column = rows
-        .iter()
-        .map(|(name, _)| name.len())
-        .filter(|&length| length <= console::width() * 3 / 8)
-        .max()
-        .unwrap_or(4)
-        + 4;
+    let column = name_column(&rows);
     let row = |(name, about): &(String, &str)| match wrap(about, column, column) {
         about if name.len() + 4 > column || about.is_empty() => {
             format!("{}\n{about}", wrap(name, 2, 4)).trim_end().into()

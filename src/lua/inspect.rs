@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::keys::{self, Key};
 use super::registry::Registry;
-use super::{Callback, console, raw};
+use super::{Callback, console, help, raw};
 use crate::base::text::{grouped, printable};
 
 const MAX_DEPTH: usize = 6;
@@ -16,7 +16,7 @@ const MAX_ENTRIES: usize = 100;
 const MAX_NESTED_ENTRIES: usize = 30;
 const MAX_NESTED_STRING: usize = 200;
 /// For all the tables in one value together.
-const BUDGET: usize = 400;
+const BUDGET: usize = 200;
 
 const KEYWORDS: &str = "and break do else elseif end false for function goto if in local nil not or repeat return then true until while";
 
@@ -48,6 +48,13 @@ pub fn show(lua: &Lua, values: &MultiValue) -> Result<()> {
             Some(draw) => {
                 flush(&mut line);
                 Callback::from(draw.function.clone()).call::<Value>(lua, value)?;
+            }
+            None if registry
+                .modules
+                .iter()
+                .any(|module| value.as_table() == Some(&module.table)) =>
+            {
+                line.push(help::page(lua, value))
             }
             None => line.push(pretty(lua, value, console::width())?),
         }
@@ -157,8 +164,11 @@ impl Printer<'_> {
         self.open.push(table.clone());
         let mut entries = Vec::new();
         for key in ordered.take(most) {
-            let Some(budget) = self.budget.checked_sub(1) else { break };
-            self.budget = budget;
+            // An inner table that has been started is finished, since half a record misleads.
+            if self.budget == 0 && self.open.len() == 1 {
+                break;
+            }
+            self.budget = self.budget.saturating_sub(1);
             let value = self.value(&table.raw_get(key)?)?;
             entries.push(match key {
                 _ if in_list(&key) => value,
@@ -177,20 +187,22 @@ impl Printer<'_> {
         Ok(lay_out(
             &entries,
             self.width.saturating_sub(2 * self.open.len() + 12),
-            listed == keys.len(),
+            listed == keys.len() || !self.open.is_empty(),
         ))
     }
 }
 
-/// On one line if they fit; otherwise a line each, or for a list of small things, as many as fit.
-fn lay_out(entries: &[String], width: usize, is_list: bool) -> String {
+/// On one line if they fit; otherwise a line each, or with `may_fill`, as many small ones as fit.
+fn lay_out(entries: &[String], width: usize, may_fill: bool) -> String {
     let line = entries.join(", ");
     if entries.is_empty() {
         return "{}".into();
     } else if line.width() <= width && !line.contains('\n') {
         return format!("{{ {line} }}");
     }
-    let fills = is_list && entries.iter().all(|entry| entry.width() <= 24);
+    let is_small =
+        |entry: &String| !entry.contains('\n') && (entry.width() <= 24 || !entry.starts_with('{'));
+    let fills = may_fill && entries.iter().all(is_small);
     let mut lines: Vec<String> = Vec::new();
     for entry in entries {
         match lines.last_mut() {

@@ -110,6 +110,7 @@ fn it_survives_errors_and_ctrl_c_with_its_variables() {
         .send("\x03")
         .wait_for("the prompt", is_at_prompt);
     assert_eq!(repl.enter("1 + 1"), "2");
+    repl.send("dropped\x03 6 * 111\r").expect("666").wait_for("the prompt", is_at_prompt);
     signal(repl.process(), "TERM");
     assert_eq!(repl.status(), 143);
 }

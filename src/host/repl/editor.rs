@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter, HistoryHinter};
 use rustyline::history::MemHistory;
@@ -20,7 +23,10 @@ use super::session::Session;
 use super::{complete, history};
 use crate::lua::{Registry, console};
 
-pub type Editor = rustyline::Editor<Helper, MemHistory>;
+pub struct Editor {
+    pub lines: rustyline::Editor<Helper, MemHistory>,
+    cancelled: Arc<AtomicBool>,
+}
 
 pub struct Helper {
     session: Rc<Session>,
@@ -28,20 +34,56 @@ pub struct Helper {
     has_color: bool,
 }
 
-pub fn new(session: Rc<Session>) -> Result<Editor> {
-    let has_color = console::has_color(&std::io::stdout());
-    let config = Config::builder()
-        .max_history_size(history::RECALLED)?
-        .completion_type(CompletionType::List)
-        .completion_show_all_if_ambiguous(true)
-        .completion_prompt_limit(200)
-        .color_mode(if has_color { ColorMode::Enabled } else { ColorMode::Disabled })
-        .build();
-    let history = MemHistory::with_config(&config);
-    let mut editor = Editor::with_history(config, history)?;
-    editor.set_helper(Some(Helper { registry: Registry::of(&session.lua), session, has_color }));
-    editor.bind_sequence(KeyEvent::from('\t'), EventHandler::Conditional(Box::new(Indent)));
-    Ok(editor)
+impl Editor {
+    /// The next input; an empty one after Ctrl-C.
+    pub fn read(&mut self) -> rustyline::Result<String> {
+        match self.lines.readline("> ") {
+            Err(ReadlineError::Interrupted) => Ok(String::new()),
+            Ok(_) if self.cancelled.swap(false, Relaxed) => Ok(String::new()),
+            other => other,
+        }
+    }
+
+    pub fn new(session: Rc<Session>) -> Result<Self> {
+        let has_color = console::has_color(&std::io::stdout());
+        let config = Config::builder()
+            .max_history_size(history::RECALLED)?
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .completion_prompt_limit(200)
+            .color_mode(if has_color { ColorMode::Enabled } else { ColorMode::Disabled })
+            .build();
+        let history = MemHistory::with_config(&config);
+        let mut editor = rustyline::Editor::with_history(config, history)?;
+        editor.set_helper(Some(Helper {
+            registry: Registry::of(&session.lua),
+            session,
+            has_color,
+        }));
+        editor.bind_sequence(KeyEvent::from('\t'), EventHandler::Conditional(Box::new(Indent)));
+        let cancelled = Arc::new(AtomicBool::new(false));
+        editor.bind_sequence(
+            KeyEvent::ctrl('C'),
+            EventHandler::Conditional(Box::new(Cancel(cancelled.clone()))),
+        );
+        Ok(Self { lines: editor, cancelled })
+    }
+}
+
+/// Makes Ctrl-C end the line and mark it as dropped. rustyline's own would also lose the keys that follow.
+struct Cancel(Arc<AtomicBool>);
+
+impl ConditionalEventHandler for Cancel {
+    fn handle(
+        &self,
+        _: &Event,
+        _: rustyline::RepeatCount,
+        _: bool,
+        _: &EventContext,
+    ) -> Option<Cmd> {
+        self.0.store(true, Relaxed);
+        Some(Cmd::AcceptLine)
+    }
 }
 
 /// Makes Tab a blank where there is nothing to complete, so that pasted code keeps its indentation.

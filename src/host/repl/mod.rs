@@ -29,7 +29,6 @@ use crate::base::text::did_you_mean;
 
 use crate::lua::{self, Registry, console, help, inspect};
 
-const PROMPT: &str = "> ";
 const BANNER: &str = concat!(
     "gridlab ",
     env!("CARGO_PKG_VERSION"),
@@ -96,7 +95,7 @@ pub fn run(lua: &Lua, supervisor: &Supervisor, earlier: Vec<String>) -> Result<u
     lua::set_interactive(lua)?;
     let session = Rc::new(Session::new(lua)?);
     earlier.into_iter().for_each(|statement| session.record(statement));
-    let mut editor = editor::new(session.clone())?;
+    let mut editor = editor::Editor::new(session.clone())?;
     let mut repl =
         Repl { session, inputs: 0, last_code: String::new(), saved: Vec::new(), is_over: false };
 
@@ -108,7 +107,7 @@ pub fn run(lua: &Lua, supervisor: &Supervisor, earlier: Vec<String>) -> Result<u
         .and_then(|opened| opened.map_err(give_up_history).ok())
         .unzip();
     for input in recalled.into_iter().flatten() {
-        editor.add_history_entry(input)?;
+        editor.lines.add_history_entry(input)?;
     }
     if is_typed {
         console::write(BANNER);
@@ -118,17 +117,17 @@ pub fn run(lua: &Lua, supervisor: &Supervisor, earlier: Vec<String>) -> Result<u
     while !repl.is_over {
         let outcome = match start_up.take() {
             Some(path) => supervisor.run(|| repl.run_file(&path)),
-            None => match editor.readline(PROMPT) {
+            None => match editor.read() {
                 Ok(input) if input.trim().is_empty() => continue,
                 Ok(input) => {
-                    if editor.add_history_entry(&input)? {
+                    if editor.lines.add_history_entry(&input)? {
                         history.take_if(|history| {
                             history.append(&input).map_err(give_up_history).is_err()
                         });
                     }
                     supervisor.run(|| repl.obey(&input))
                 }
-                Err(ReadlineError::Interrupted) => continue,
+
                 Err(ReadlineError::Eof) => break,
                 Err(ReadlineError::Io(error))
                     if error.kind() == std::io::ErrorKind::InvalidData =>
