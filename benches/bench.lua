@@ -60,8 +60,9 @@ end
 ---@return string
 function bench.rust_peer(name)
   local crate = bench.folder .. "/peers"
-  local flags = ("--manifest-path %s --target-dir %s"):format(bench.quote(crate .. "/Cargo.toml"), bench.quote(crate .. "/target"))
-  bench.shell(("cargo build --quiet --release %s --bin %s"):format(flags, name))
+  local manifest, target = bench.quote(crate .. "/Cargo.toml"), bench.quote(crate .. "/target")
+  local build = "cargo build --quiet --release --manifest-path %s --target-dir %s --bin %s"
+  bench.shell(build:format(manifest, target, name))
   return bench.quote(crate .. "/target/release/" .. name)
 end
 

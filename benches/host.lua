@@ -42,7 +42,8 @@ local function slowest_stop()
     "iamond.puzzle(iamond.parallelogram(7, 12), iamond.polyiamonds(7)):count()",
     "go.board(19):playouts(1e9)",
   } do
-    local script = "set -m; %s -e %s 2>/dev/null & sleep 1; a=$EPOCHREALTIME; kill -INT $!; wait $!; echo $? $a $EPOCHREALTIME"
+    local script = "set -m; %s -e %s 2>/dev/null & sleep 1; "
+      .. "a=$EPOCHREALTIME; kill -INT $!; wait $!; echo $? $a $EPOCHREALTIME"
     local status, from, to = bench.shell(script:format(bench.gridlab, bench.quote(code))):match "(%d+) (%S+) (%S+)"
     assert(status == "130", "this was not interrupted: " .. code)
     slowest = math.max(slowest, 1000 * (to - from))

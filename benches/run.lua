@@ -64,9 +64,11 @@ local function measure(row)
 end
 
 local complete = true
-if not options.list then print("| job | peer | ours | peer's | ratio (range) | target | note |\n" .. ("| --- "):rep(7) .. "|") end
+if not options.list then
+  print("| job | peer | ours | peer's | ratio (range) | target | note |\n" .. ("| --- "):rep(7) .. "|")
+end
 for _, world in ipairs { "host", "life", "iamond", "go", "judge" } do
-  for _, row in ipairs(package.searchpath(world, bench.folder .. "/?.lua") and dofile(bench.folder .. "/" .. world .. ".lua") or {}) do
+  for _, row in ipairs(dofile(bench.folder .. "/" .. world .. ".lua")) do
     if options.list then
       print(row.name .. (row.slow and " (slow)" or ""))
     elseif is_wanted(row) then

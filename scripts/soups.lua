@@ -103,11 +103,14 @@ local total = add_up(lab.map(-(-options.soups // BATCH), run_batch, job))
 
 local share = options.shard and (" (shard %d/%d)"):format(table.unpack(options.shard)) or ""
 print(("%d soups in %s, symmetry %s%s"):format(total.soups, options.rule, options.symmetry, share))
-if total.unsettled > 0 then print(("%d had not settled after %d generations"):format(total.unsettled, options.limit)) end
+if total.unsettled > 0 then
+  print(("%d had not settled after %d generations"):format(total.unsettled, options.limit))
+end
 if total.soups > total.unsettled then
   print(("mean lifespan: %.1f generations"):format(total.generations / (total.soups - total.unsettled)))
   print_spread(total.spread)
 end
-for place, entry in ipairs(total.longest) do
-  print(("%s%17d  %s%d"):format(place == 1 and ("\n%17s  seed\n"):format("longest-lived") or "", entry[1], options.seed, entry[2]))
+if #total.longest > 0 then print(("\n%17s  seed"):format "longest-lived") end
+for _, entry in ipairs(total.longest) do
+  print(("%17d  %s%d"):format(entry[1], options.seed, entry[2]))
 end

@@ -1,7 +1,8 @@
 local t = require "tests.check"
 local json = lab.json
 
-t.equal(json.encode { b = { 1, 2.0, "\n\"é" }, a = { [3] = true }, c = {} }, '{"a":{"3":true},"b":[1,2.0,"\\n\\"é"],"c":[]}')
+local mixed = { b = { 1, 2.0, "\n\"é" }, a = { [3] = true }, c = {} }
+t.equal(json.encode(mixed), '{"a":{"3":true},"b":[1,2.0,"\\n\\"é"],"c":[]}')
 t.equal(json.encode({ a = { 1 } }, { pretty = true }), '{\n  "a": [\n    1\n  ]\n}')
 for _, text in ipairs { '{"a":{},"b":[],"c":[null,1]}', "9223372036854775807", "0.1", '"😀"', "null" } do
   t.equal(json.encode(json.decode(text)), text)

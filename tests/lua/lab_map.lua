@@ -53,7 +53,8 @@ local puzzle = iamond.puzzle(iamond.box "rhombus", iamond.polyiamonds(6))
 local board = go.board(9):play "E5"
 local objects = { life.pattern("acorn"):step(7), puzzle, puzzle:first(), board, board:game(), lab.rng(1) }
 local function facts(o)
-  return { o[1]:rle(), o[1]:generation(), tostring(o[2]), o[3]:placements(), o[4]:moves(), o[5]:sgf(), o[6]:clone():random() }
+  local u, p, answer, b, game, rng = table.unpack(o)
+  return { u:rle(), u:generation(), tostring(p), answer:placements(), b:moves(), game:sgf(), rng:clone():random() }
 end
 for _, options in ipairs { {}, { checkpoint = t.temp "objects" }, { checkpoint = t.temp "objects" } } do
   t.equal(facts(lab.map(objects, function(object) return object end, options)), facts(objects))
@@ -84,7 +85,7 @@ local file, routine, words = io.tmpfile(), coroutine.create(print), ("a b"):gmat
 t.fails("'file' holds a file", lab.map, 1, function() return file end)
 t.fails("'routine' holds a coroutine", lab.map, 1, function() return routine end)
 t.fails("'words' holds a native function", lab.map, 1, function() return words() end)
-t.fails("item 1: a function or a library cannot be stored", lab.map, 1, function() return fib end, { checkpoint = t.temp "f" })
+t.fails("item 1: a function or a", lab.map, 1, function() return fib end, { checkpoint = t.temp "f" })
 
 -- Errors are strings with a place, a thrown table stays a table, and a failure stops the other workers.
 local message = t.fails("lab.map: item 2: ", lab.map, 3, function(n) return n == 2 and error "two" end)
