@@ -49,11 +49,11 @@ local top = table.move(openings, 1, math.min(options.top, #openings), 1, {})
 if options.csv then return lab.csv("-", top, { columns = { "moves", "size", "games", "black", "white" } }) end
 
 print(("%d openings of %d moves, in %d of %d games\n"):format(#openings, options.moves, counted, games))
-print " games  share  Black won  size   moves"
+print " games   share  Black won  size   moves"
 for _, opening in ipairs(top) do
   local decided = opening.black + opening.white
   local rate = decided == 0 and "-" or ("%.0f%%"):format(100 * opening.black / decided)
   local share = 100 * opening.games / counted
-  print(("%6d  %4.1f%%  %9s  %-5s  %s"):format(opening.games, share, rate, opening.size, opening.moves))
+  print(("%6d  %5.1f%%  %9s  %-5s  %s"):format(opening.games, share, rate, opening.size, opening.moves))
   if opening.diagram then go.board(opening.diagram):show() end
 end
