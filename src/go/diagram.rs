@@ -3,7 +3,7 @@
 //! Blanks between points mean nothing. Coordinates, a frame of `|` and `-`, brackets round a marked
 //! stone and the `$$` of Sensei's Library are all allowed, so that a printed board can be pasted back.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Board, Cell, Color, Edit, Grid, Rules};
 use crate::base::source::{Line, Source};
@@ -64,8 +64,11 @@ impl<T> Diagram<T> {
         for line in source.lines() {
             let marks = marks(line);
             let fail = |column, cause: &str| source.error(line.number, column, cause);
-            if marks.is_empty() || is_heading(&marks) {
-                continue;
+            match (marks.is_empty(), is_heading(&marks)) {
+                // What follows the lower letters is a caption.
+                (false, true) if height > 0 => break,
+                (_, true) => continue,
+                _ => {}
             }
             if marks.iter().any(|mark| mark.1 == '-')
                 && marks.iter().all(|mark| "-+|".contains(mark.1))
@@ -96,6 +99,7 @@ impl<T> Diagram<T> {
             }
             height += 1;
         }
+        ensure!(!points.is_empty(), source.error(0, 0, "there are no points in it"));
         let grid = Grid::new(width, height).map_err(|error| source.error(0, 0, error))?;
         Ok(Diagram { grid, points, edges })
     }

@@ -36,8 +36,10 @@ pub fn describe(value: &Value) -> String {
             }
             text => format!("{text:?}"),
         },
-        Value::UserData(_) if value.to_string().is_ok_and(|text| text.starts_with("file (")) => "a file".into(),
-Value::UserData(object) => with_article(
+        Value::UserData(_) if value.to_string().is_ok_and(|text| text.starts_with("file (")) => {
+            "a file".into()
+        }
+        Value::UserData(object) => with_article(
             &object.type_name().map_or("userdata".into(), |name| name.to_string_lossy()),
         ),
         Value::Thread(_) => "a coroutine".into(),

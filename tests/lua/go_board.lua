@@ -93,14 +93,15 @@ local finished = [[
   . X O O .
   . X . O .
 ]]
-for rules, result in pairs { japanese = "B+2.5", korean = "B+2.5", chinese = "B+0.5", aga = "B+0.5" } do
+for rules, result in pairs { japanese = "B+2.5", korean = "B+2.5", chinese = "B+1.5", aga = "B+1.5" } do
   t.equal(go.board(finished, { rules = rules, komi = 0.5 }):score({ dead = { "A5" } }).result, result, rules)
 end
 local score = go.board(finished, { komi = 3 }):score { dead = { "a5" } }
 t.equal({ score.black, score.white, score.result, score.prisoners }, { 7, 7, "0", { black = 1, white = 0 } })
 t.equal(score.territory.white, { "E5", "E4", "E2", "E1" })
 t.fails("no stone at B5", b.score, go.board(finished), { dead = { "B5" } })
-t.equal(go.board(finished):pass_alive(), { "D5", "D4", "D3", "E3", "C2", "D2", "D1" })
+t.equal(#go.board(finished):pass_alive(), 14)
+t.equal(go.board(finished):setup({ empty = { "A5" } }):pass_alive(), { "D5", "D4", "D3", "E3", "C2", "D2", "D1" })
 
 t.equal(t.gridlab "positions 2 3 3x2", table.concat {
   "2x2: 57 legal positions of 81\n",

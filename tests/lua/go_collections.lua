@@ -28,7 +28,7 @@ end
 t.equal(walk(t.temp "games"), "1:4 !a.sgf 3:2 !b.sgf !c.gib 1:4 1:1")
 t.equal(walk(t.temp "games.tar.gz"), walk(t.temp "games"))
 t.contains(walk(t.temp "cut.tgz"), "!cut.tgz")
-t.equal(walk "tests/samples/go_games.zip", "1:2 !bad.sgf 1:1")
+t.equal(walk "tests/samples/go-games.zip", "1:2 !bad.sgf 1:1")
 t.fails("No such file", go.games, t.temp "none")
 t.fails("stop here", function()
   for _ in go.games(t.temp "games", { on_error = function() error "stop here" end }) do

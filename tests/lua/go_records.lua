@@ -114,3 +114,9 @@ t.equal(go.parse(deep:sgf()):sgf(), deep:sgf())
 deep:node(1):remove()
 t.equal(moves(deep), "wA9")
 t.fails("a game is limited", go.parse, "(" .. (";"):rep(6e6) .. ")")
+t.fails("may set up at most", go.parse, "(;SZ[52]" .. (";AB[aa:ZY];AE[aa:ZZ]"):rep(1000) .. ")")
+
+-- Boards and games in a checkpoint of the first release.
+local stored = lab.merge({ "tests/samples/go-objects-1.ckpt" })[1]
+t.equal({ stored[1]:stones(), stored[1]:komi(), stored[1]:handicap() }, { { "C3", "B2", "A1" }, 2.5, 2 })
+t.equal({ stored[2]:info().black, #stored[2]:root():children() }, { "Ann", 2 })

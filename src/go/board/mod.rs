@@ -7,6 +7,7 @@ mod handicap;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
@@ -227,9 +228,7 @@ impl Board {
     pub fn force_setup(&mut self, edits: &[Edit], to_move: Option<Color>) -> Option<Point> {
         let mut setup = self.apply(edits, to_move);
         let smothered = self.smothered(&setup);
-        for &stone in &smothered {
-            self.edit(&mut setup, (stone, None));
-        }
+        self.edit(&mut setup, smothered.iter().map(|&stone| (stone, None)));
         self.keep(setup);
         smothered.first().copied()
     }
@@ -295,19 +294,21 @@ impl Board {
             reverse: Vec::new(),
             turn_before,
         };
-        for &edit in edits {
-            self.edit(&mut setup, edit);
-        }
+        self.edit(&mut setup, edits.iter().copied());
         setup
     }
 
-    fn edit(&mut self, setup: &mut Setup, (point, stone): Edit) {
-        let old = self.position.cell(point).color();
-        if old != stone {
-            setup.edits.push((point, stone));
-            setup.reverse.push((point, old));
-            self.position.edit(point, stone);
+    /// Makes the last edit of each point, and notes in the set-up those that change something.
+    fn edit(&mut self, setup: &mut Setup, edits: impl Iterator<Item = Edit>) {
+        let (first, last_of_each) = (setup.edits.len(), edits.collect::<BTreeMap<_, _>>());
+        for (point, stone) in last_of_each {
+            let old = self.position.cell(point).color();
+            if old != stone {
+                setup.edits.push((point, stone));
+                setup.reverse.push((point, old));
+            }
         }
+        self.position.edit_all(setup.edits[first..].iter().copied());
     }
 
     /// The stones that a set-up has left in chains with no liberty.
@@ -330,9 +331,7 @@ impl Board {
 
     fn revert(&mut self, setup: &Setup) {
         self.groups.take();
-        for &(point, stone) in setup.reverse.iter().rev() {
-            self.position.edit(point, stone);
-        }
+        self.position.edit_all(setup.reverse.iter().rev().copied());
         self.position.set_turn(setup.turn_before.0, setup.turn_before.1);
     }
 }

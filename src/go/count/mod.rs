@@ -63,22 +63,22 @@ pub fn score(board: &Board, dead: &[Point]) -> Result<Score> {
     let (grid, rules) = (board.grid(), board.rules());
     let mut position = board.position().clone();
     let mut prisoners = Color::BOTH.map(|color| position.captures(color));
-    let mut removed = Vec::new();
+    let mut heads = std::collections::BTreeSet::new();
     for &point in dead {
         ensure!(
             board.position().cell(point).is_stone(),
             "there is no stone at {} to be dead",
             grid.vertex(point)
         );
-        if let Some(color) = position.cell(point).color() {
-            for stone in board.position().chain_stones(point) {
-                position.edit(stone, None);
-                prisoners[!color as usize] += 1;
-                removed.push(stone);
-            }
-        }
+        heads.insert(position.head(point));
     }
+    let mut removed: Vec<_> =
+        heads.into_iter().flat_map(|head| position.chain_stones(head)).collect();
     removed.sort();
+    for color in removed.iter().filter_map(|&stone| position.cell(stone).color()) {
+        prisoners[!color as usize] += 1;
+    }
+    position.edit_all(removed.iter().map(|&stone| (stone, None)));
 
     let mut owners = area_owners(&position);
     if !rules.counts_area() {

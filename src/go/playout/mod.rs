@@ -7,6 +7,7 @@
 //! To play many games from one position, make one `Playout` of it and `clone_from` that each time.
 
 mod heavy;
+mod light;
 mod odds;
 mod shapes;
 mod tally;
@@ -152,28 +153,6 @@ impl Playout {
                 break;
             }
             passed = passes;
-        }
-    }
-
-    /// Does what `draw` and `play` would, but keeps no places until the end, as it never looks a point up.
-    fn run_light(&mut self, rng: &mut Rng) {
-        self.run_with(|Playout { position, empties, moves, .. }| {
-            let (mut point, mut untried) = (Point::PASS, &mut empties[..]);
-            while !untried.is_empty() {
-                let last = untried.len() - 1;
-                untried.swap(rng.below(untried.len() as u64) as usize, last);
-                if is_playable(position, untried[last]) {
-                    point = empties.swap_remove(last);
-                    break;
-                }
-                untried = &mut untried[..last];
-            }
-            moves.push(point);
-            position.play_with(position.to_move(), point, |stone| empties.push(stone));
-            point
-        });
-        for (place, point) in (0..).zip(&self.empties) {
-            self.places[point.index()] = place;
         }
     }
 

@@ -13,7 +13,8 @@ use crate::go::{Cell, Color, Point, Position};
 /// For each two-bit digit of [`Position::shape`], its place among the nine characters.
 const PLACES: [usize; 8] = [1, 3, 5, 7, 0, 2, 6, 8];
 const CELLS: [Cell; 4] = [Cell::Black, Cell::White, Cell::Empty, Cell::Edge];
-const MAX_PATTERNS: usize = 20_000;
+/// The most shapes that a table's patterns may fit, added up, which bounds the time to read it.
+const MAX_BREADTH: u64 = 4_000_000;
 /// The whole number that the greatest weight of a table becomes.
 const SCALE: f64 = u32::MAX as f64;
 
@@ -106,10 +107,6 @@ impl Weights {
     /// Gives each shape the weight of a pattern that it fits in any orientation, or else `default`.
     /// Of several such patterns the one with the fewest wildcards wins, and then the heaviest.
     pub fn from_patterns<S: AsRef<str>>(patterns: &[(S, f64)], default: f64) -> Result<Weights> {
-        ensure!(
-            patterns.len() <= MAX_PATTERNS,
-            "a table of weights may have at most {MAX_PATTERNS} shapes"
-        );
         let mut parsed = Vec::new();
         for (text, weight) in patterns {
             let (pattern, weight) =
@@ -117,6 +114,8 @@ impl Weights {
             let breadth: u32 = PLACES.iter().map(|&place| pattern[place].breadth()).product();
             parsed.push((breadth, weight, pattern));
         }
+        let breadth: u64 = parsed.iter().map(|pattern| u64::from(pattern.0)).sum();
+        ensure!(breadth <= MAX_BREADTH, "these patterns overlap too much; give a function instead");
         parsed.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1)));
         let mut table = vec![checked(default, || "default".into())?; 1 << 16];
         for (_, weight, pattern) in parsed {

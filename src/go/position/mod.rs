@@ -10,6 +10,7 @@
 //!
 //! Every chain has a liberty between calls.
 
+mod play;
 mod sides;
 #[cfg(test)]
 mod tests;
@@ -20,12 +21,13 @@ use std::hint::select_unpredictable;
 use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Illegal, Point};
 pub use sides::is_eye;
-use sides::{holding, mask, picked};
+use sides::{each, holding, is_lasting_eye, mask, picked};
 
 #[derive(Clone, Copy, Debug)]
 struct Spot {
     /// At a head, the sum of [`term`] over the chain's pseudo-liberties.
     liberties: u64,
+    /// Always the index of a spot, which unchecked accesses rely on.
     head: Point,
     next: Point,
     /// At a head, the number of stones.
@@ -179,7 +181,9 @@ impl Position {
     #[inline(always)]
     pub fn shape(&self, point: Point) -> u16 {
         let [above, _, _, below] = self.cross(point);
-        let flanks = |at: usize| u16::from(self.spots[at].around >> 2 & 0xf);
+        // SAFETY: `cross` has checked its indices.
+        let flanks =
+            |at: usize| u16::from(unsafe { self.spots.get_unchecked(at) }.around >> 2 & 0xf);
         u16::from(self.spot(point).around) | flanks(above) << 8 | flanks(below) << 12
     }
 
@@ -196,6 +200,18 @@ impl Position {
     #[inline(always)]
     pub fn is_eye(&self, color: Color, point: Point) -> bool {
         is_eye(self.shape(point), color)
+    }
+
+    /// The head of the chain whose solid eye a point is: one that only capturing that chain can spoil.
+    #[inline(always)]
+    pub fn solid_eye(&self, point: Point) -> Option<Point> {
+        // On a board of one line, an eye has no corners to join its sides.
+        let is_wide = self.grid.width().min(self.grid.height()) > 1;
+        let Spot { cell, around, .. } = *self.spot(point);
+        (is_lasting_eye(self.shape(point)) & (cell == Cell::Empty) & is_wide).then(|| {
+            let [above, _, _, below] = self.cross(point);
+            self.spots[select_unpredictable(around & 3 == Cell::Edge as u8, below, above)].head
+        })
     }
 
     /// One stone of the chain at `stone`, the same for all its stones until the position changes.
@@ -251,8 +267,10 @@ impl Position {
         if liberties != 0 {
             return false;
         }
+        // SAFETY: every head is the index of a spot.
+        let chain = |head: Point| unsafe { self.spots.get_unchecked(head.index()) };
         let in_atari =
-            mask(self.heads_around(point).map(|head| is_only(self.spot(head).liberties, point)));
+            mask(each(self.heads_around(point), |head| is_only(chain(head).liberties, point)));
         // A friend that is not in atari would save it, and so would an enemy that is.
         let (stones, enemies) = (!around >> 1 & 0x55, around ^ (color as u8 * 0x55));
         stones & !(enemies ^ in_atari) == 0
@@ -296,52 +314,6 @@ impl Position {
         hash
     }
 
-    /// Passes, or plays on an empty point whatever the rules say: a suicide removes its own chain.
-    pub fn play(&mut self, color: Color, point: Point) -> Played {
-        self.play_with(color, point, |_| {})
-    }
-
-    /// Like [`Position::play`], and calls `on_removed` with each stone that leaves the board.
-    #[inline(always)]
-    pub fn play_with(
-        &mut self,
-        color: Color,
-        point: Point,
-        mut on_removed: impl FnMut(Point),
-    ) -> Played {
-        let mut played = Played {
-            color,
-            point,
-            removed: 0,
-            captured_sides: 0,
-            ko: self.ko,
-            to_move: self.to_move,
-        };
-        (self.ko, self.to_move) = (Point::PASS, !color);
-        if point.is_pass() {
-            return played;
-        }
-        debug_assert_eq!(self.cell(point), Cell::Empty);
-        let Spot { around, liberties: own_liberties, .. } = *self.spot(point);
-        let doomed = self.put(color, point) & holding(around, (!color).cell());
-        if doomed != 0 {
-            played.captured_sides = doomed;
-            let mut last = Point::PASS;
-            for stone in self.sides(point, doomed) {
-                played.removed += self.remove_chain(!color, stone, &mut on_removed);
-                last = stone;
-            }
-            self.captures[color as usize] += u32::from(played.removed);
-            if played.removed == 1 && own_liberties == 0 && holding(around, color.cell()) == 0 {
-                self.ko = last;
-            }
-        } else if self.chain(point).liberties == 0 {
-            played.removed = self.remove_chain(color, point, &mut on_removed);
-            self.captures[!color as usize] += u32::from(played.removed);
-        }
-        played
-    }
-
     #[inline(always)]
     fn spot(&self, point: Point) -> &Spot {
         &self.spots[point.index()]
@@ -354,10 +326,12 @@ impl Position {
 
     #[inline(always)]
     fn chain(&self, point: Point) -> &Spot {
-        self.spot(self.head(point))
+        // SAFETY: every head is the index of a spot.
+        unsafe { self.spots.get_unchecked(self.head(point).index()) }
     }
 
-    /// [`Grid::neighbors`] as indices, in a form that lets the compiler share their bounds checks.
+    /// [`Grid::neighbors`] as indices, all checked at once. Checking each access instead costs
+    /// playouts a tenth of their speed.
     #[inline(always)]
     fn cross(&self, point: Point) -> [usize; 4] {
         let (at, stride) = (point.index(), self.grid.stride());
@@ -367,109 +341,13 @@ impl Position {
 
     #[inline(always)]
     fn heads_around(&self, point: Point) -> [Point; 4] {
-        self.cross(point).map(|neighbor| self.spots[neighbor].head)
+        // SAFETY: `cross` has checked its indices.
+        each(self.cross(point), |neighbor| unsafe { self.spots.get_unchecked(neighbor) }.head)
     }
 
     /// The neighbours that a result of [`holding`] names.
     #[inline(always)]
     fn sides(&self, point: Point, sides: u8) -> impl Iterator<Item = Point> + use<> {
         picked(self.grid.neighbors(point), sides.into())
-    }
-
-    /// Puts `cell` on a point, and gives each neighbour's chain `gain`. Returns a [`mask`] with one
-    /// side for each chain that this leaves with no liberty.
-    #[inline(always)]
-    fn set_cell(&mut self, point: Point, cell: Cell, gain: u64) -> u8 {
-        let (cross, spots) = (self.cross(point), &mut self.spots[..]);
-        let change = std::mem::replace(&mut spots[point.index()].cell, cell) as u8 ^ cell as u8;
-        mask(std::array::from_fn(|side| {
-            let neighbor = &mut spots[cross[side]];
-            neighbor.around ^= change << (6 - 2 * side);
-            let chain = &mut spots[neighbor.head.index()];
-            chain.liberties = chain.liberties.wrapping_add(gain);
-            chain.liberties == 0
-        }))
-    }
-
-    /// Puts a stone on an empty point and joins it to its friends, capturing nothing. Returns what
-    /// [`Position::set_cell`] does.
-    #[inline(always)]
-    fn put(&mut self, color: Color, point: Point) -> u8 {
-        self.hash ^= stone_key(color, point);
-        let breathless = self.set_cell(point, color.cell(), term(point).wrapping_neg());
-
-        // How many friends a stone has is the least predictable thing in a playout. So it starts
-        // as a chain of no stones, joins a friend's or else that one, and only a second costs a branch.
-        let (cross, spots) = (self.cross(point), &mut self.spots[..]);
-        let spot = &mut spots[point.index()];
-        let (liberties, friends) = (spot.liberties, holding(spot.around, color.cell()));
-        (spot.next, spot.size, spot.liberties) = (point, 0, 0);
-        let heads = cross.map(|neighbor| spots[neighbor].head);
-        let mut head = point;
-        for (side, other) in heads.into_iter().enumerate() {
-            head = select_unpredictable(friends >> (2 * side) & 1 != 0, other, head);
-        }
-        let others = friends & mask(heads.map(|other| other != head));
-        let chain = &mut spots[head.index()];
-        (chain.liberties, chain.size) = (chain.liberties.wrapping_add(liberties), chain.size + 1);
-        let next = std::mem::replace(&mut chain.next, point);
-        let spot = &mut spots[point.index()];
-        (spot.head, spot.next) = (head, next);
-        if others != 0 {
-            self.join(head, point, others);
-        }
-        breathless
-    }
-
-    /// Joins to the chain at `head` those on some sides of `point`.
-    #[inline(never)]
-    fn join(&mut self, mut head: Point, point: Point, sides: u8) {
-        for friend in self.sides(point, sides) {
-            if self.head(friend) != head {
-                head = self.merge(head, self.head(friend));
-            }
-        }
-    }
-
-    /// Joins two chains, given their heads, and returns the head of the larger.
-    #[inline(always)]
-    fn merge(&mut self, a: Point, b: Point) -> Point {
-        let (head, lesser) = if self.spot(a).size > self.spot(b).size { (a, b) } else { (b, a) };
-        let Spot { liberties, size, next, .. } = *self.spot(lesser);
-        let mut stone = lesser;
-        for _ in 0..size {
-            let spot = self.spot_mut(stone);
-            spot.head = head;
-            stone = spot.next;
-        }
-        let chain = self.spot_mut(head);
-        chain.liberties = chain.liberties.wrapping_add(liberties);
-        chain.size += size;
-        self.spot_mut(lesser).next = std::mem::replace(&mut chain.next, next);
-        head
-    }
-
-    /// Empties a chain that has no liberty, and returns its size.
-    #[inline]
-    fn remove_chain(
-        &mut self,
-        color: Color,
-        first: Point,
-        on_removed: &mut impl FnMut(Point),
-    ) -> u16 {
-        let size = self.chain(first).size;
-        let mut stone = first;
-        for _ in 0..size {
-            let spot = self.spot_mut(stone);
-            (spot.head, spot.liberties) = (stone, 0);
-            stone = spot.next;
-        }
-        for _ in 0..size {
-            self.hash ^= stone_key(color, stone);
-            self.set_cell(stone, Cell::Empty, term(stone));
-            on_removed(stone);
-            stone = self.spot(stone).next;
-        }
-        size
     }
 }

@@ -9,10 +9,16 @@ pub const fn holding(around: u8, cell: Cell) -> u8 {
     !(differs | differs >> 1) & 0x55
 }
 
+/// `array::map`, which the compiler does not always inline.
+#[inline(always)]
+pub fn each<T, U>([a, b, c, d]: [T; 4], mut f: impl FnMut(T) -> U) -> [U; 4] {
+    [f(a), f(b), f(c), f(d)]
+}
+
 /// Bit `2 * i` is set for each side `i` that is true.
 #[inline(always)]
-pub fn mask(sides: [bool; 4]) -> u8 {
-    sides.into_iter().rev().fold(0, |mask, side| mask * 4 + u32::from(side)) as u8
+pub fn mask([a, b, c, d]: [bool; 4]) -> u8 {
+    (u32::from(a) + 4 * u32::from(b) + 16 * (u32::from(c) + 4 * u32::from(d))) as u8
 }
 
 /// The points `i` for which bit `2 * i` of `mask` is set.
@@ -25,25 +31,36 @@ pub fn picked<const N: usize>(points: [Point; N], mut mask: u16) -> impl Iterato
     })
 }
 
+/// For each byte of a shape, what it allows. Bit 0 or 1: as the sides of Black's or White's eye.
+/// Bit 2 or 3: as the corners of that eye. Bit 4 or 5: the same, even if the enemy took the empty ones.
+const ALLOWS: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut i = 0;
+    while i < 512 {
+        let (cells, color) = ((i / 2) as u8, i % 2);
+        let enemies =
+            holding(cells, if color == 0 { Cell::White } else { Cell::Black }).count_ones();
+        let empties = holding(cells, Cell::Empty).count_ones();
+        let lost = enemies + (holding(cells, Cell::Edge) != 0) as u32;
+        let allows = (enemies + empties == 0) as u8
+            | ((lost < 2) as u8) << 2
+            | ((lost + empties < 2) as u8) << 4;
+        table[i / 2] |= allows << color;
+        i += 1;
+    }
+    table
+};
+
 /// Whether the point with this shape round it is an eye of `color`.
 #[inline(always)]
 pub fn is_eye(shape: u16, color: Color) -> bool {
-    /// For each byte of a shape, what it allows: bit 0 or 1 as the sides of Black's or White's eye,
-    /// and bit 2 or 3 as the corners.
-    const ALLOWS: [u8; 256] = {
-        let mut table = [0; 256];
-        let mut i = 0;
-        while i < 512 {
-            let (cells, color) = ((i / 2) as u8, i % 2);
-            let enemies =
-                holding(cells, if color == 0 { Cell::White } else { Cell::Black }).count_ones();
-            let sides = enemies == 0 && holding(cells, Cell::Empty) == 0;
-            let corners = enemies + ((holding(cells, Cell::Edge) != 0) as u32) < 2;
-            table[i / 2] |= (sides as u8 | (corners as u8) << 2) << color;
-            i += 1;
-        }
-        table
-    };
-    let [sides, corners] = shape.to_le_bytes().map(|cells| ALLOWS[usize::from(cells)]);
+    let (sides, corners) = (ALLOWS[usize::from(shape & 0xff)], ALLOWS[usize::from(shape >> 8)]);
     sides & corners >> 2 & (1 + color as u8) != 0
+}
+
+/// Whether it is somebody's eye, and would stay one whatever was played on its empty corners.
+#[inline(always)]
+pub fn is_lasting_eye(shape: u16) -> bool {
+    let (sides, corners) = (ALLOWS[usize::from(shape & 0xff)], ALLOWS[usize::from(shape >> 8)]);
+    sides & corners >> 4 & 3 != 0
 }

@@ -84,6 +84,32 @@ impl Position {
 }
 
 #[test]
+fn edits_of_any_number_of_points_keep_the_chains() {
+    let (grid, mut rng) = (Grid::new(6, 5).unwrap(), Rng::new(11));
+    let (mut position, mut points) = (Position::new(grid), grid.points().collect::<Vec<_>>());
+    let mut audits = 0;
+    for _ in 0..1000 {
+        rng.shuffle(&mut points);
+        let chosen = &points[..rng.below(20) as usize];
+        let edits: Vec<_> = chosen
+            .iter()
+            .map(|&point| (point, Color::BOTH.get(rng.below(4) as usize).copied()))
+            .collect();
+        let mut expected = position.contents();
+        edits.iter().for_each(|(point, stone)| {
+            expected[point.index()] = stone.map_or(Cell::Empty, Color::cell)
+        });
+        position.edit_all(edits.into_iter());
+        assert_eq!(position.contents(), expected);
+        if !grid.points().any(|point| position.is_smothered(point)) {
+            position.audit();
+            audits += 1;
+        }
+    }
+    assert!(audits > 300);
+}
+
+#[test]
 fn random_moves_and_undos_match_the_plain_twin() {
     let mut rng = Rng::new(1);
     for (width, height, steps) in

@@ -5,6 +5,9 @@ use super::{Played, Position, Spot, holding, term};
 use crate::go::zobrist::stone_key;
 use crate::go::{Cell, Color, Point};
 
+/// Lifting a stone may flood its whole chain, so past this many an edit builds the position afresh.
+const MAX_LIFTS: usize = 4;
+
 impl Position {
     /// Takes back the move that led to this position.
     pub fn undo(&mut self, played: Played) {
@@ -34,6 +37,27 @@ impl Position {
         }
         if let Some(new) = color {
             self.put(new, point);
+        }
+    }
+
+    /// Makes any number of edits, in order, in time proportional to the board.
+    pub fn edit_all(&mut self, edits: impl Iterator<Item = (Point, Option<Color>)>) {
+        let (mut edits, mut lifts) = (edits.peekable(), 0);
+        while let Some((point, stone)) = edits.next_if(|_| lifts < MAX_LIFTS) {
+            lifts += usize::from(self.cell(point).is_stone());
+            self.edit(point, stone);
+        }
+        if edits.peek().is_some() {
+            let mut stones: Vec<_> =
+                self.cells().map(|(point, cell)| (point, cell.color())).collect();
+            edits.for_each(|edit| stones[edit.0.index()] = edit);
+            let Position { captures, ko, to_move, .. } = *self;
+            *self = Position { captures, ko, to_move, ..Position::new(self.grid) };
+            for (point, color) in
+                stones.into_iter().filter_map(|(point, stone)| Some((point, stone?)))
+            {
+                self.put(color, point);
+            }
         }
     }
 

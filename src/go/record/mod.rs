@@ -28,7 +28,7 @@ pub use collection::{Collection, Failure, Part};
 use place::Place;
 pub use replay::Replay;
 pub use stream::Stream;
-use syntax::MAX_WARNINGS;
+use syntax::{MAX_ITEMS, MAX_WARNINGS};
 pub use tree::{NodeId, Tree};
 
 /// What a node does to the board.
@@ -204,6 +204,22 @@ impl Game {
         }
         for node in faulty {
             actions[node.index()] = self.interpret_node(node, grid, mend)?;
+        }
+        // A few bytes can name a whole board, so the size of the text does not bound the work.
+        let setups = self.tree.ids().filter(|node| actions[node.index()].sets_up);
+        let lists = setups
+            .flat_map(|node| self.tree.pairs(node))
+            .filter(|pair| matches!(pair.0, "AB" | "AW" | "AE"));
+        if lists
+            .filter_map(|(_, value)| values::points(grid, value))
+            .flatten()
+            .nth(MAX_ITEMS)
+            .is_some()
+        {
+            bail!(
+                self.place
+                    .blame(&self.name, format!("a game may set up at most {MAX_ITEMS} points"))
+            );
         }
         (self.grid, self.actions) = (grid, actions);
         Ok(())

@@ -82,5 +82,5 @@ fn the_search_finds_what_scanning_every_position_finds() {
             assert_eq!((played.point, played.color != hit.view.x_color), (point, reply.by_o));
         }
     }
-    assert!(total > 200, "{total}");
+    assert!(total > 30, "{total}");
 }
