@@ -8,7 +8,7 @@ local options, folders = lab.options({
 }, { usage = "[FOLDER]" })
 
 ---@param name string
----@param thing life.Universe|lab.Sheet|go.Board
+---@param thing life.Universe|iamond.Answer|go.Board
 ---@param how table The options of `save`.
 local function save(name, thing, how)
   local path = ("%s/%s.%s"):format(folders[1] or ".", name, options.format)
@@ -19,15 +19,11 @@ end
 -- Gosper's gun, long enough after its start to show the stream.
 local gun = life.pattern "glidergun"
 local x, y = gun:bounds()
-save("life", gun:step(150), { region = { x - 3, y - 3, 58, 44 }, scale = 8 })
+save("life", gun:step(134), { region = { x - 3, y - 3, 58, 44 }, scale = 8 })
 
--- Four of the ways in which the twelve hexiamonds fill a rhombus.
-local answers = {}
-local puzzle = iamond.puzzle(iamond.box "rhombus", iamond.polyiamonds(6))
-for seed = 1, 4 do
-  answers[seed] = puzzle:first { seed = seed }
-end
-save("iamond", lab.sheet(answers, { columns = 2, captions = false }), { scale = 30 })
+-- The twelve hexiamonds in a trefoil.
+local puzzle = iamond.puzzle(iamond.box "trefoil", iamond.polyiamonds(6))
+save("iamond", assert(puzzle:first()), {})
 
 -- A game in the middle, with who is likely to own each point.
 local game = go.pattern "selfplay"

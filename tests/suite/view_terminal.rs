@@ -41,19 +41,18 @@ fn drag((x, y): (u16, u16), (to_x, to_y): (u16, u16)) -> String {
 /// The column and row at which the screen shows a character.
 fn find(terminal: &Terminal, glyph: &str) -> (u16, u16) {
     let screen = terminal.screen();
-    let (rows, columns) = screen.size();
+    let (rows, columns) = (screen.size().0.get(), screen.size().1.get());
     let mut places = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
     places.find(|&(column, row)| screen.cell(row, column).unwrap().contents() == glyph).unwrap()
 }
 
-/// What is sent while a universe runs from its first frame to generation 200.
-fn bytes_of_200_frames(universe: &str) -> String {
+/// What is sent while a universe runs for 60 frames, in a view of a square of `side` cells.
+fn bytes_of_60_frames(universe: &str, side: u32) -> String {
     let home = Home::new();
-    let on_frame = "function(_, frame) if frame > 200 then return false end end";
-    let view = format!(
-        "region = {{ -10, -10, 70, 70 }}, fps = 1000, running = false, on_frame = {on_frame}"
-    );
-    let mut terminal = open(&home, &format!("{universe}:view {{ {view} }}"));
+    let on_frame = "function(_, frame) if frame > 60 then return false end end";
+    let view = format!("region = {{ 0, 0, {side}, {side} }}, fps = 1000, running = false, on_frame = {on_frame}");
+    let mut command = home.command(&["-e", &format!("{universe}:view {{ {view} }}")]);
+    let mut terminal = Terminal::running(command.env("COLORTERM", "truecolor"));
     terminal.expect("e edit");
     let start = terminal.bytes().len();
     terminal.send(" ");
@@ -61,17 +60,28 @@ fn bytes_of_200_frames(universe: &str) -> String {
     String::from_utf8(terminal.bytes().split_off(start)).unwrap()
 }
 
+/// Sides that are drawn in whole blocks, half blocks, Braille and shaded Braille.
+const SIDES: [u32; 4] = [30, 70, 140, 280];
+
 #[test]
 fn a_still_universe_sends_no_cells_after_its_first_frame() {
-    let sent = bytes_of_200_frames("life.pattern 'beehive'");
-    assert!(sent.is_ascii() && sent.contains("running") && !sent.contains("\x1b[2J"), "{sent:?}");
+    for side in SIDES {
+        let sent = bytes_of_60_frames("life.pattern 'beehive'", side);
+        assert!(sent.is_ascii() && sent.contains("running") && !sent.contains("\x1b[2J"), "{sent:?}");
+    }
 }
 
 #[test]
 fn a_glider_sends_under_200_bytes_a_frame() {
-    let sent = bytes_of_200_frames("life.parse 'bo$2bo$3o!'");
-    assert!(sent.matches(['▀', '▄', '█']).count() >= 200);
-    assert!(sent.len() < 200 * 200, "{} bytes", sent.len());
+    for side in SIDES {
+        let sent = bytes_of_60_frames("life.parse 'bo$2bo$3o!'", side);
+        // Each frame ends with the generation, on row 39.
+        let frames: Vec<_> = sent.split_inclusive("\x1b[39;").map(str::len).collect();
+        let most = frames.iter().max().unwrap();
+        println!("{side} cells: {} bytes a frame, and {most} at most", sent.len() / 60);
+        assert!(frames.len() > 60 && *most < 200, "{frames:?}");
+        assert!(sent.chars().filter(|c| !c.is_ascii()).count() > 30);
+    }
 }
 
 #[test]
@@ -97,7 +107,7 @@ fn a_universe_is_stepped_and_edited_and_comes_back_as_it_was_left() {
     terminal.send("e").send(&drag((50, 10), (56, 12))).expect("(-2, -2)");
     terminal.send("q");
     assert_restored(&mut terminal, 0);
-    terminal.expect("true\t9\t3\ttrue");
+    terminal.expect("true    9       3       true");
 }
 
 #[test]
@@ -288,7 +298,7 @@ fn a_board_is_played_on_against_the_engine() {
     let corner = find(&terminal, "┌");
     terminal.send(&drag(corner, corner)).expect("move 2: white").send("q");
     assert_restored(&mut terminal, 0);
-    terminal.expect("moves\t2\tblack");
+    terminal.expect("moves   2       black");
 }
 
 #[test]

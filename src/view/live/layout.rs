@@ -8,7 +8,7 @@ use crate::view::picture::font;
 use crate::view::text::{Canvas, Look, Room, Style, width_of, wrap};
 
 /// The fewest and the most columns of a panel.
-const PANEL_COLUMNS: (usize, usize) = (22, 46);
+const PANEL_COLUMNS: (usize, usize) = (14, 46);
 const PANEL_PIXELS: f32 = 300.0;
 const TEXT: f32 = 14.0;
 const LINE: f32 = 22.0;
@@ -21,10 +21,9 @@ pub fn room((columns, rows): (usize, usize), look: Look) -> Room {
 
 pub fn in_characters(page: &Page, (columns, rows): (usize, usize), look: Look) -> Canvas {
     let room = room((columns, rows), look);
-    let panel = page.frame.panel.as_ref().filter(|_| columns >= 2 * PANEL_COLUMNS.0);
-    let reserved = if panel.is_some() { PANEL_COLUMNS.0 + 2 } else { 0 };
-    let figure = page.frame.figure.text(Room { columns: columns - reserved, ..room });
-    let across = figure.columns().min(columns - reserved);
+    let figure = page.frame.figure.text(room);
+    let across = figure.columns();
+    let panel = page.frame.panel.as_ref().filter(|_| across + PANEL_COLUMNS.0 + 2 <= columns);
     let beside = if panel.is_some() { (columns - across).min(PANEL_COLUMNS.1 + 2) } else { 0 };
 
     // A figure that is too large is cropped around its focus.

@@ -120,14 +120,6 @@ impl Sampler<'_> {
                 continue;
             }
             let (glyph, style) = two_colors(regions.map(|region| Some(colors[region?])));
-            // With one row to a triangle, a staircase would be too coarse to read as a slope.
-            let glyph = match glyph {
-                '▟' | '▗' if self.k == 1.0 => '◢',
-                '▙' | '▖' if self.k == 1.0 => '◣',
-                '▛' | '▘' if self.k == 1.0 => '◤',
-                '▜' | '▝' if self.k == 1.0 => '◥',
-                other => other,
-            };
             canvas.put(column, row, glyph, style);
         }
         if self.k >= 2.0 {
