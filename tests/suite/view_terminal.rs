@@ -50,7 +50,9 @@ fn find(terminal: &Terminal, glyph: &str) -> (u16, u16) {
 fn bytes_of_60_frames(universe: &str, side: u32) -> String {
     let home = Home::new();
     let on_frame = "function(_, frame) if frame > 60 then return false end end";
-    let view = format!("region = {{ 0, 0, {side}, {side} }}, fps = 1000, running = false, on_frame = {on_frame}");
+    let view = format!(
+        "region = {{ 0, 0, {side}, {side} }}, fps = 1000, running = false, on_frame = {on_frame}"
+    );
     let mut command = home.command(&["-e", &format!("{universe}:view {{ {view} }}")]);
     let mut terminal = Terminal::running(command.env("COLORTERM", "truecolor"));
     terminal.expect("e edit");
@@ -67,7 +69,10 @@ const SIDES: [u32; 4] = [30, 70, 140, 280];
 fn a_still_universe_sends_no_cells_after_its_first_frame() {
     for side in SIDES {
         let sent = bytes_of_60_frames("life.pattern 'beehive'", side);
-        assert!(sent.is_ascii() && sent.contains("running") && !sent.contains("\x1b[2J"), "{sent:?}");
+        assert!(
+            sent.is_ascii() && sent.contains("running") && !sent.contains("\x1b[2J"),
+            "{sent:?}"
+        );
     }
 }
 

@@ -86,7 +86,7 @@ impl Observer for Monitor {
                     self.display
                         .say("this search was given no checkpoint file; q stops it without one");
                 }
-                Event::Close | Event::Key(Key::Char('s' | 'q') | Key::Escape) => return Ok(false),
+                Event::Key(Key::Char('s' | 'q') | Key::Escape) => return Ok(false),
                 _ => {}
             }
             self.frame_due = now;

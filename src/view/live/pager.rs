@@ -74,7 +74,7 @@ impl<'a, T> Pager<'a, T> {
         let (chapter, wanted) = &mut self.chapters[self.open];
         let last = chapter.pages() - 1;
         // Going back starts from the page on show, which also calls off a search.
- let target = if by < 0 { last.min(*wanted) } else { *wanted }.saturating_add_signed(by);
+        let target = if by < 0 { last.min(*wanted) } else { *wanted }.saturating_add_signed(by);
         *wanted = if chapter.is_complete() || by == isize::MAX { target.min(last) } else { target };
     }
 }
@@ -105,7 +105,10 @@ impl<T> Viewer for Pager<'_, T> {
         Ok(())
     }
 
-    fn advance(&mut self, _: &mut T) -> Result<bool> { if !self.is_searching() { self.turn(1); }
+    fn advance(&mut self, _: &mut T) -> Result<bool> {
+        if !self.is_searching() {
+            self.turn(1);
+        }
         let (chapter, wanted) = &self.chapters[self.open];
         Ok(wanted + 1 < chapter.pages() || !chapter.is_complete())
     }
