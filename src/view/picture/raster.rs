@@ -11,6 +11,9 @@ use super::font;
 use crate::job::stop;
 use crate::view::color::Rgb;
 
+/// The most segments of a line that are stroked at once.
+const STRETCH: usize = 16;
+
 /// The size in pixels of a drawing magnified `zoom` times.
 pub fn size(drawing: &Drawing, zoom: f32) -> (u32, u32) {
     let pixels = |length: f32| ((length * zoom).round() as u32).max(1);
@@ -30,13 +33,16 @@ fn paint(pixmap: &mut Pixmap, drawing: &Drawing, place: Transform) -> Result<()>
         stop::check()?;
         match shape {
             Shape::Area { outlines, fill, pen } => {
-                paint_path(pixmap, path(outlines, true), *fill, *pen, place);
+                paint_path(pixmap, path(outlines.iter().map(Vec::as_slice), true), *fill, *pen, place);
             }
             Shape::Lines { lines, pen } => {
-                // In batches, since the cost of one path grows faster than its length.
-                for batch in lines.chunks(256) {
-                    stop::check()?;
-                    paint_path(pixmap, path(batch, false), None, Some(*pen), place);
+                // A short stretch at a time: a path that crosses itself costs the square of its length.
+                for line in lines {
+                    for start in (0..line.len()).step_by(STRETCH) {
+                        stop::check()?;
+                        let stretch = &line[start..line.len().min(start + STRETCH + 1)];
+                        paint_path(pixmap, path([stretch], false), None, Some(*pen), place);
+                    }
                 }
             }
             Shape::Disc { center, radius, fill, pen } => {
@@ -72,9 +78,9 @@ fn solid(Rgb(r, g, b): Rgb) -> Paint<'static> {
     paint
 }
 
-fn path(lines: &[Vec<Point>], closed: bool) -> Option<Path> {
+fn path<'a>(lines: impl IntoIterator<Item = &'a [Point]>, closed: bool) -> Option<Path> {
     let mut path = PathBuilder::new();
-    for (&(x, y), rest) in lines.iter().filter_map(|line| line.split_first()) {
+    for (&(x, y), rest) in lines.into_iter().filter_map(<[Point]>::split_first) {
         path.move_to(x, y);
         rest.iter().for_each(|&(x, y)| path.line_to(x, y));
         if closed {

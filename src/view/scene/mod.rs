@@ -13,7 +13,8 @@ use super::picture::drawing::Drawing;
 use super::text::{Canvas, Room, Style, width_of, wrap};
 use crate::base::text::printable;
 
-pub trait Figure: Send {
+/// A layout may be left unfinished when a stop has been requested.
+pub trait Figure {
     /// The figure in characters, within the room as far as it can be.
     fn text(&self, room: Room) -> Canvas;
 
@@ -74,7 +75,8 @@ impl Lattice {
     }
 }
 
-/// Any text as one line without control characters.
+/// Any text as one line without control characters, cut where it is longer than any screen or page.
 pub fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
+    const LONGEST: usize = 4096;
+    printable(&text[..text.floor_char_boundary(LONGEST)]).replace(['\n', '\t'], " ")
 }

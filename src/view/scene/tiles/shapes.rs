@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Cell, Corner, Tiles, WHOLE, corners, points_up, sixths};
+use crate::job::stop;
 use crate::view::color::{INK, Rgb};
 use crate::view::picture::drawing::{Anchor, Drawing, Pen};
 
@@ -58,7 +59,8 @@ fn grid_lines(cells: &[(Cell, u8)]) -> Vec<Vec<Corner>> {
 /// The closed lines around a region: the edges of its sixths that no two share, joined up.
 fn outlines(cells: &[(Cell, u8)]) -> Vec<Vec<Corner>> {
     let mut edges = BTreeSet::new();
-    for [a, b, c] in cells.iter().flat_map(|&(cell, bits)| sixths(cell, bits)) {
+    let cells = cells.iter().take_while(|_| !stop::requested());
+ for [a, b, c] in cells.flat_map(|&(cell, bits)| sixths(cell, bits)) {
         for (from, to) in [(a, b), (b, c), (c, a)] {
             if !edges.remove(&(to, from)) {
                 edges.insert((from, to));
