@@ -202,7 +202,7 @@ mod tests {
     #[test]
     fn plain_text_outlines_and_numbers_the_pieces() {
         let text = hexagon([0, 1, 2]).text(Room::PIPE).to_text(Room::PIPE.look);
-        let expected = ["  ____", " /   /\\", "/_0_/1 \\", "\\ 2 \\  /", " \\___\\/"];
+        let expected = ["  ____", " /   /\\", "/0__/1 \\", "\\2  \\  /", " \\___\\/"];
         assert_eq!(text, expected.join("\n"));
     }
 
