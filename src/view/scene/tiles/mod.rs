@@ -87,7 +87,8 @@ impl Tiles {
     /// a piece beside it has that already, as a copy would.
     fn tell_apart(&self, count: usize) -> Vec<usize> {
         let mut earlier = vec![BTreeSet::new(); self.regions.len()];
-        for (&(x, y), here) in &self.cells {
+        let is_piece = |region: &u32| matches!(self.regions[*region as usize], Part::Piece(_));
+ for (&(x, y), here) in self.cells.iter().filter(|(_, here)| here.iter().flatten().any(is_piece)) {
             let near =
                 [(x, y), (x - 1, y), (x + 1, y), (x, y + if points_up((x, y)) { 1 } else { -1 })];
             for there in near.iter().filter_map(|cell| self.cells.get(cell)) {
@@ -201,7 +202,7 @@ mod tests {
     #[test]
     fn plain_text_outlines_and_numbers_the_pieces() {
         let text = hexagon([0, 1, 2]).text(Room::PIPE).to_text(Room::PIPE.look);
-        let expected = ["  ____", " /   /\\", "/_0_/1 \\", "\\ 2 \\  /", " \\___\\/"];
+        let expected = ["  ____", " /   /\\", "/0__/1 \\", "\\2  \\  /", " \\___\\/"];
         assert_eq!(text, expected.join("\n"));
     }
 
