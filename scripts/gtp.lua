@@ -6,7 +6,7 @@
 local options, files = lab.options({
   playouts = { type = "integer", min = 1, value = "N", help = "The most playouts for a move" },
   seconds = { type = "number", min = 0, help = "The most time for a move" },
-  threads = { type = "integer", min = 1, value = "N", help = "Threads to use [default: all cores, or one with a prior]" },
+  threads = { type = "integer", min = 1, value = "N", help = "Threads [default: all cores, or one with a prior]" },
   seed = { type = "integer", help = "Makes play repeatable, with --threads 1 and no limit of time" },
   rules = { default = "chinese", help = "japanese, korean, chinese, aga, new-zealand or tromp-taylor" },
   resign = { type = "number", min = 0, max = 1, value = "RATE", help = "Resign below this win rate [default: 0.08]" },
@@ -14,6 +14,7 @@ local options, files = lab.options({
 }, { usage = "[HEURISTIC]" })
 
 local MAX_SIZE = 25
+local SEKI = 4 -- On the scale of aliveness.
 local MAX_INT = (1 << 31) - 1
 
 -- The standard output belongs to the protocol, so whatever a heuristic prints goes to the standard error.
@@ -183,22 +184,6 @@ local function think(side)
   return move
 end
 
----@return table<string, string> # "alive", "dead" or "seki" for each stone
-local function statuses()
-  local status = {}
-  for _, stone in ipairs(board:dead_stones()) do
-    status[stone] = "dead"
-  end
-  for _, group in ipairs(board:groups()) do
-    local stones = group:stones()
-    local verdict = status[stones[1]] or group:aliveness() == 4 and "seki" or "alive"
-    for _, stone in ipairs(stones) do
-      status[stone] = verdict
-    end
-  end
-  return status
-end
-
 -- Commands. Each takes its arguments as words, and returns its reply or raises its refusal.
 
 local commands, running = {}, true
@@ -281,10 +266,14 @@ commands.final_status_list = function(word)
   if wanted ~= "alive" and wanted ~= "dead" and wanted ~= "seki" then
     refuse "syntax error: expected alive, dead or seki"
   end
-  local status, lines = statuses(), {}
+  local dead, lines = {}, {}
+  for _, stone in ipairs(board:dead_stones()) do
+    dead[stone] = true
+  end
   for _, group in ipairs(board:groups()) do
     local stones = group:stones()
-    if status[stones[1]] == wanted then lines[#lines + 1] = table.concat(stones, " ") end
+    local status = dead[stones[1]] and "dead" or wanted ~= "dead" and group:aliveness() == SEKI and "seki" or "alive"
+    if status == wanted then lines[#lines + 1] = table.concat(stones, " ") end
   end
   return table.concat(lines, "\n")
 end

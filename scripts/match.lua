@@ -9,11 +9,11 @@ local options, names = lab.options({
   size = { default = 9, min = 2, max = 25, help = "The side of the board" },
   rules = { default = "chinese", help = "japanese, korean, chinese, aga, new-zealand or tromp-taylor" },
   komi = { type = "number", help = "The komi [default: the usual one of the rules]" },
-  playouts = { type = "integer", min = 1, value = "N", help = "The most for a move of ours [default: 10000, or by time]" },
+  playouts = { type = "integer", min = 1, value = "N", help = "The most for a move [default: 10000, or by --time]" },
   time = { type = "integer", min = 1, value = "SECONDS", help = "Each player's time for a whole game" },
   referee = { value = "COMMAND", help = "A GTP program that counts the games [default: gridlab counts]" },
   patience = { default = 60.0, min = 0, value = "SECONDS", help = "How long a program may take, beyond --time" },
-  output = { default = "games", short = "o", value = "FOLDER", help = "Where the games are saved" },
+  output = { short = "o", value = "FOLDER", help = "Where the games are saved [default: a folder for this match]" },
   seed = { default = 1, help = "The seed of the whole match" },
 }, { usage = "FIRST [SECOND]", job = true })
 names[2] = names[2] or "gridlab"
@@ -131,7 +131,8 @@ local function report(games)
   end
 
   local terms = ("%dx%d, %s rules, komi %g"):format(options.size, options.size, options.rules, new_board():komi())
-  print(("%d games on %s, of %.0f moves on average, saved in %s\n"):format(#games, terms, moves / #games, options.output))
+  local played = ("%d game%s on %s"):format(#games, #games == 1 and "" or "s", terms)
+  print(("%s, of %.0f moves on average, saved in %s\n"):format(played, moves / #games, options.output))
   print " wins  as Black  as White  resigned  counted  on time  seconds a game  player"
   for i, row in ipairs(rows) do
     local wins, seconds = row.black + row.white, row.seconds / #games
@@ -160,12 +161,14 @@ for i, name in ipairs(names) do
 end
 if labels[1] == labels[2] then labels = { labels[1] .. " (first)", labels[2] .. " (second)" } end
 if options.referee then start(options.referee, 1):close() end
-for _, key in ipairs { "playouts", "time", "referee" } do
+for _, key in ipairs { "games", "playouts", "referee", "seed", "time" } do
   identity[#identity + 1] = tostring(options[key])
 end
+local id = ("%012x"):format(lab.rng(table.concat(identity, "\0")):random(0, (1 << 48) - 1))
+options.output = options.output or "match-" .. id:sub(1, 6)
 lab.make_folder(options.output)
 
 local job = options.job
-job.seed, job.noun, job.id = options.seed, "games", ("%016x"):format(lab.rng(table.concat(identity, "\0")):random(1 << 62))
+job.seed, job.noun, job.id = options.seed, "games", id
 local games = lab.map(options.games, play_game, job)
 if #games > 0 then report(games) end

@@ -1,4 +1,4 @@
-//! Go: boards, rules, records, playouts and counting.
+//! Go: boards, rules, records, playouts, counting, judgement and a player.
 //!
 //! The layers, from the bottom: [`Grid`] numbers the points; [`Position`] holds stones and chains and
 //! nothing else, so that replay pays for nothing more; [`Board`] adds the rules, the move stack and

@@ -174,7 +174,10 @@ fn adopt_heuristic(lua: &Lua, seat: &mut Seat, path: &Path) -> Result<()> {
     let fields = Registry::of(lua).fields("go.PlayerOptions");
     let keys: Vec<_> = fields.iter().map(|field| field.name).collect();
     match result {
-        Value::Function(prior) => Ok(seat.prior = Some(prior.into())),
+        Value::Function(prior) => {
+            seat.prior = Some(prior.into());
+            Ok(())
+        }
         Value::Table(_) => {
             Options::with_keys(lua, result, &keys, 0).and_then(|given| seat.adopt(&given))
         }
