@@ -140,23 +140,27 @@ impl Board {
         rows.filter_map(|row| self.model.placement(row)).map(|placement| placement.piece).min()
     }
 
+    /// Whether a row is a piece that could still be placed.
+    fn fits(&self, row: u32) -> bool {
+        let problem = &self.model.problem;
+        let kind = &problem.kinds[problem.kind_of(row)];
+        !kind.is_hole
+            && self.used[problem.kind_of(row)] < kind.max
+            && problem
+                .spots(row)
+                .iter()
+                .all(|spot| self.free[spot.cell()].contains(Part(spot.bits())))
+    }
+
     /// How many placements of the remaining pieces fit and cover some of a cell.
     pub fn options(&mut self, cell: Cell) -> usize {
         self.catch_up();
         let problem = &self.model.problem;
-        let fits = |&&row: &&u32| {
-            let kind = &problem.kinds[problem.kind_of(row)];
-            !kind.is_hole
-                && self.used[problem.kind_of(row)] < kind.max
-                && problem
-                    .spots(row)
-                    .iter()
-                    .all(|spot| self.free[spot.cell()].contains(Part(spot.bits())))
-        };
         let number =
             self.model.number(cell).filter(|&number| self.free[number as usize] != Part::NONE);
-        number
-            .map_or(0, |number| problem.rows_covering(number as usize).iter().filter(fits).count())
+        number.map_or(0, |number| {
+            problem.rows_covering(number as usize).iter().filter(|&&row| self.fits(row)).count()
+        })
     }
 
     /// The areas of the free regions, smallest first.
@@ -193,14 +197,16 @@ impl Board {
         areas
     }
 
-    /// Whether the free space has a corner of 30°.
-    pub(super) fn has_sharp_corner(&mut self) -> bool {
+    /// Whether the free space has a corner of 30° that no remaining piece can fill.
+    pub(super) fn has_dead_corner(&mut self) -> bool {
         self.catch_up();
+        let problem = &self.model.problem;
         self.free.iter().enumerate().filter(|(_, part)| part.area() == 1).any(|(cell, &part)| {
-            let near = self.model.problem.near[cell];
-            has_sharp_corner(self.model.cells[cell], part, |side| {
-                self.free.get(near[side] as usize).copied().unwrap_or_default()
-            })
+            let free_beside = |side: usize| {
+                self.free.get(problem.near[cell][side] as usize).copied().unwrap_or_default()
+            };
+            has_sharp_corner(self.model.cells[cell], part, free_beside)
+                && !problem.rows_covering(cell).iter().rev().any(|&row| self.fits(row))
         })
     }
 

@@ -17,6 +17,7 @@ use crate::job::stop;
 
 /// The most cells that all placements together may cover.
 const MAX_SPOTS: usize = 60_000_000;
+const MAX_ROWS: usize = 10_000_000;
 
 /// A piece in one direction, with its cells as offsets from the one that is numbered first.
 struct Pose {
@@ -39,7 +40,8 @@ pub struct Model {
     numbers: Vec<u32>,
     /// Sorted by kind and direction.
     poses: Vec<Pose>,
-    pose_of_row: Vec<u32>,
+    /// The number of each row's pose, and of its pivot.
+    origins: Vec<(u32, u32)>,
 }
 
 impl Model {
@@ -66,11 +68,12 @@ impl Model {
             size,
             numbers,
             poses,
-            pose_of_row: Vec::new(),
+            origins: Vec::new(),
         };
         let near = |cell: &Cell| cell.neighbors().map(|next| model.number(next).unwrap_or(NO_CELL));
         problem.near = model.cells.iter().map(near).collect();
         model.list_rows(&mut problem)?;
+        problem.unit = 3 * common_area(puzzle);
         let given = puzzle.placed().iter().map(|&placement| {
             model.row_in(&problem, placement).context("a placed piece does not fit")
         });
@@ -81,7 +84,7 @@ impl Model {
 
     fn list_rows(&mut self, problem: &mut Problem) -> Result<()> {
         let mut spots = Vec::new();
-        for &pivot in &self.cells {
+        for (&pivot, cell) in self.cells.iter().zip(0..) {
             stop::check()?;
             for (pose, number) in self
                 .poses
@@ -98,10 +101,10 @@ impl Model {
                 }));
                 if spots.len() == pose.parts.len() {
                     problem.add_row(pose.kind, &spots);
-                    self.pose_of_row.push(number);
+                    self.origins.push((number, cell));
                     ensure!(
-                        problem.spot_count() <= MAX_SPOTS,
-                        "the puzzle is too large: its placements would cover over {MAX_SPOTS} cells in all"
+                        problem.spot_count() <= MAX_SPOTS && problem.rows().len() <= MAX_ROWS,
+                        "the puzzle is too large: the limit is {MAX_ROWS} placements, covering {MAX_SPOTS} cells in all"
                     );
                 }
             }
@@ -121,8 +124,8 @@ impl Model {
     /// The placement that a row stands for, where a hole's piece is one past the last.
     #[inline]
     pub fn placement_or_hole(&self, row: u32) -> Placement {
-        let pose = &self.poses[self.pose_of_row[row as usize] as usize];
-        let pivot = self.cells[self.problem.spots(row)[0].cell()];
+        let (pose, pivot) = self.origins[row as usize];
+        let (pose, pivot) = (&self.poses[pose as usize], self.cells[pivot as usize]);
         Placement { piece: pose.kind, at: pivot + pose.first, direction: pose.direction }
     }
 
@@ -147,8 +150,8 @@ impl Model {
         let pose =
             self.poses.binary_search_by_key(&key, |pose| (pose.kind, pose.direction)).ok()?;
         let rows = problem.rows_from(self.number(placement.at - self.poses[pose].first)? as usize);
-        let at = self.pose_of_row[rows.start as usize..rows.end as usize]
-            .binary_search(&(pose as u32))
+        let at = self.origins[rows.start as usize..rows.end as usize]
+            .binary_search_by_key(&(pose as u32), |origin| origin.0)
             .ok()?;
         Some(rows.start + at as u32)
     }
@@ -161,6 +164,15 @@ impl Model {
             direction: Direction::turning(i64::from(!at.points_up())),
         }
     }
+}
+
+/// The greatest area that divides those of all connected parts of pieces, and of holes.
+fn common_area(puzzle: &Puzzle) -> u32 {
+    fn gcd(a: u32, b: u32) -> u32 {
+        if b == 0 { a } else { gcd(b, a % b) }
+    }
+    let areas = puzzle.pieces().iter().flat_map(|piece| piece.shape().component_areas());
+    areas.chain((puzzle.holes().max > 0).then_some(2)).fold(0, gcd).max(1)
 }
 
 /// The direction in which the box has the shortest rows, as its cells see them.

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashSet;
 
 use super::formats::drawing;
@@ -13,6 +13,7 @@ use super::grid::{Cell, Part};
 use super::pieces::{Piece, Pieces};
 use super::shape::Shape;
 use crate::base::source::Source;
+use crate::base::text::did_you_mean;
 use crate::job::stop;
 
 /// Each hexiamond's name, its other name, and its figure.
@@ -60,6 +61,28 @@ pub fn polydrafters(drafters: u32, one_sided: bool) -> Result<Pieces> {
         "polydrafters are generated for 1 to 8 drafters, not {drafters}"
     );
     grow(drafters, &[0, 1, 2, 3, 4, 5].map(Part::half), one_sided)
+}
+
+/// A set by its usual name, such as `hexiamonds` or `one-sided tridrafters`.
+pub fn named(name: &str) -> Result<Pieces> {
+    const IAMONDS: [&str; 10] =
+        ["mon", "d", "tr", "tetr", "pent", "hex", "hept", "oct", "enne", "dec"];
+    const DRAFTERS: [&str; 6] = ["mono", "di", "tri", "tetra", "penta", "hexa"];
+    let name = name.to_lowercase().replace(['-', '_'], " ");
+    let (one_sided, set) =
+        name.strip_prefix("one sided ").map_or((false, &name[..]), |set| (true, set));
+    let iamonds = IAMONDS.map(|prefix| format!("{prefix}iamonds"));
+    let drafters = DRAFTERS.map(|prefix| format!("{prefix}drafters"));
+    let size =
+        |names: &[String]| names.iter().position(|known| known == set).map(|at| at as u32 + 1);
+    match (size(&iamonds), size(&drafters)) {
+        (Some(cells), _) => polyiamonds(cells, one_sided),
+        (_, Some(size)) => polydrafters(size, one_sided),
+        _ => bail!(
+            "no set of pieces is named '{set}'{}",
+            did_you_mean(set, iamonds.iter().chain(&drafters))
+        ),
+    }
 }
 
 fn grow(size: u32, units: &[Part], one_sided: bool) -> Result<Pieces> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value};
 
-use super::args::Arg;
+use super::args::{Arg, expected};
 use super::failure::Thrown;
 use super::parcel::{Parcel, Watch};
 use super::raw::{self, Stack};
@@ -56,6 +56,21 @@ impl Callback {
         self.call_with(lua, arguments, |results| {
             R::read(lua, results.get(0)?).context("the function's result")
         })
+    }
+
+    /// The quickest call, for a function that returns true, false or nil. `name` is for errors.
+    #[inline]
+    pub fn ask(&self, lua: &Lua, name: &str, arguments: impl IntoLuaMulti) -> Result<bool> {
+        let mut answer = false;
+        self.call_with(lua, arguments, |results| match results.flag(0) {
+            Some(flag) => {
+                answer = flag;
+                Ok(())
+            }
+            None => Err(expected("true, false or nil", &results.get(0)?)
+                .context(format!("the result of {name}"))),
+        })?;
+        Ok(answer)
     }
 
     /// Returns all the results.

@@ -11,7 +11,7 @@ use mlua::{Lua, RegistryKey, Value};
 use super::inspect;
 use super::parcel::Parcel;
 use super::raw::Failed;
-use crate::job::stop::{Crew, Stopped};
+use crate::job::stop::Stopped;
 
 /// An error raised by Lua code.
 pub struct Thrown {
@@ -50,7 +50,8 @@ impl Thrown {
                 Some(inner) => inner.traceback,
                 None => traceback,
             };
-        let crosses = Crew::has_this_thread() && !value.is_string();
+        // Even on the main thread the thrower may be a copy in a state of its own.
+        let crosses = !value.is_string();
         Self {
             message: inspect::error_text(lua, &value),
             traceback,

@@ -4,6 +4,7 @@
 mod checkpoints;
 mod command_line;
 mod errors;
+mod iamond_kill;
 mod repl;
 mod repl_editing;
 mod stopping;

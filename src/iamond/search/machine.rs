@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Choice, Engine, Problem, Space, Stats, Steer, Task, Verdict};
+use super::{Choice, Engine, Problem, Space, Stats, Steer, Task};
 use crate::base::rng::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -296,11 +296,8 @@ impl Machine {
         }
         let is_piece = !self.problem.kinds[kind].is_hole;
         if is_piece {
-            let verdict = steer.judge(&self.path, self.depth)?;
-            if !matches!(verdict, Verdict::Go) {
-                let tally = self.stats.at(self.depth);
-                tally.nodes += u64::from(matches!(verdict, Verdict::Cut));
-                tally.pruned += 1;
+            if steer.cuts(&self.path, self.depth)? {
+                self.stats.at(self.depth).pruned += 1;
                 return Ok(Step::Dead);
             }
             if self.depth > self.stats.depth {

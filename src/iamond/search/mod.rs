@@ -39,14 +39,6 @@ pub struct Choice {
     local: u32,
 }
 
-pub enum Verdict {
-    Go,
-    /// Refused before it counts as a node.
-    Reject,
-    /// A node, but nothing below it is searched.
-    Cut,
-}
-
 /// A say in the search. `path` is the rows taken so far, and `depth` how many of them are pieces.
 pub trait Steer {
     /// The cell to branch on, which must not be full yet.
@@ -58,9 +50,9 @@ pub trait Steer {
         Ok(())
     }
 
-    /// Judges the piece that was just placed.
-    fn judge(&mut self, _path: &[u32], _depth: usize) -> Result<Verdict> {
-        Ok(Verdict::Go)
+    /// Whether to take back the piece that was just placed, which then does not count as a node.
+    fn cuts(&mut self, _path: &[u32], _depth: usize) -> Result<bool> {
+        Ok(false)
     }
 }
 
@@ -72,8 +64,8 @@ impl Steer for Unsteered {}
 /// Which engine to use. None of this changes the answers.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
-    /// Whether to work out which rows, alone or in pairs, leave a cell that nothing can cover.
-    pub lookahead: bool,
+    /// With at least this many rows, it pays to look for cells that a row leaves without options.
+    pub lookahead_from: usize,
     /// The largest table of rows by items, in words, for which bitsets are used.
     pub most_words: usize,
     pub portable: bool,
@@ -81,7 +73,7 @@ pub struct Method {
 
 impl Default for Method {
     fn default() -> Self {
-        Self { lookahead: true, most_words: 1 << 20, portable: false }
+        Self { lookahead_from: 1000, most_words: 1 << 20, portable: false }
     }
 }
 
@@ -95,6 +87,7 @@ pub struct Space {
     usable: Arc<[bool]>,
     /// A kind with exactly one copy, to branch on first.
     lead: Option<usize>,
+    lookahead: bool,
 }
 
 impl Space {
@@ -102,8 +95,9 @@ impl Space {
         let rows: Vec<_> = problem.open_rows().collect();
         let mut usable = vec![false; problem.rows().len()];
         rows.iter().for_each(|&row| usable[row as usize] = true);
+        let lookahead = rows.len() >= method.lookahead_from;
         let root = Root::new(problem, &rows, method)?.map(Arc::new);
-        Ok(Self { problem: problem.clone(), root, usable: usable.into(), lead: None })
+        Ok(Self { problem: problem.clone(), root, usable: usable.into(), lead: None, lookahead })
     }
 
     /// Only the answers whose rows are all `allowed`.
@@ -124,7 +118,11 @@ impl Engine {
     fn new(space: &Space) -> Self {
         match &space.root {
             Some(root) => Self::Bitset(Bitset::new(root.clone(), &space.usable, space.lead)),
-            None => Self::Sweep(Sweep::new(space.problem.clone(), space.usable.clone())),
+            None => Self::Sweep(Sweep::new(
+                space.problem.clone(),
+                space.usable.clone(),
+                space.lookahead,
+            )),
         }
     }
 

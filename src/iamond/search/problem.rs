@@ -40,8 +40,10 @@ pub struct Kind {
 pub struct Problem {
     pub cells: Vec<u8>,
     pub kinds: Vec<Kind>,
-    /// The cells most affected when each is covered. Only speed depends on this.
+    /// The neighbours of each cell.
     pub near: Vec<[u32; 3]>,
+    /// Every connected part of every row covers a multiple of this many bits.
+    pub unit: u32,
     /// Rows that every answer has, and that the search takes first.
     pub given: Vec<u32>,
     kind_of_row: Vec<u32>,
@@ -57,6 +59,7 @@ impl Problem {
             cells,
             kinds: Vec::new(),
             near: Vec::new(),
+            unit: 1,
             given: Vec::new(),
             kind_of_row: Vec::new(),
             spots: Vec::new(),

@@ -86,7 +86,7 @@ impl Root {
             lines: Vec::new(),
         };
         root.set_rows(rows.to_vec());
-        if method.lookahead && rows.len() <= MOST_ROWS_FOR_LINES {
+        if (method.lookahead_from..=MOST_ROWS_FOR_LINES).contains(&rows.len()) {
             root.drop_hopeless_rows()?;
             root.overlaps.resize_with(root.rows.len(), OnceLock::new);
             root.lines.resize_with(root.rows.len(), OnceLock::new);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Heuristic, Options};
 use crate::base::rng::Rng;
 use crate::iamond::model::Model;
-use crate::iamond::search::{Choice, Steer, Verdict};
+use crate::iamond::search::{Choice, Steer};
 use crate::iamond::{Board, Puzzle};
 
 /// The island and 30° checks, in a form that cannot lose an answer.
@@ -15,8 +15,7 @@ pub struct Checks {
     largest_pond: u32,
     /// For each piece, and then for holes, the areas of its connected parts.
     parts: Vec<Vec<u32>>,
-    /// The pieces that can fill a corner of 30°; none if that check is off.
-    sharp: Option<Vec<u32>>,
+    corners: bool,
     pub warnings: Vec<String>,
 }
 
@@ -26,7 +25,7 @@ impl Checks {
         let mut checks = Self {
             largest_pond: options.island,
             parts: Vec::new(),
-            sharp: None,
+            corners: options.angle_check,
             warnings: Vec::new(),
         };
         if options.island > 0 {
@@ -40,26 +39,21 @@ impl Checks {
                 checks.warnings.push(format!("the island check is weakened: {piece} is in several parts, which may fill different ponds"));
             }
         }
-        if options.angle_check {
-            let sharp: Vec<_> = (0..pieces.len() as u32)
-                .filter(|&piece| pieces[piece as usize].shape().is_sharp())
-                .collect();
-            if let Some(&piece) = sharp.first() {
-                let piece = pieces.label(piece);
-                checks.warnings.push(format!("the 30° check is weakened: {piece} has such a corner, so it waits until all such pieces are used"));
-            }
-            checks.sharp = Some(sharp);
+        if options.angle_check
+            && let Some(piece) = pieces.iter().position(|piece| piece.shape().is_sharp())
+        {
+            let piece = pieces.label(piece as u32);
+            checks.warnings.push(format!("the 30° check is weakened: {piece} has such a corner, so those that a piece fits are allowed"));
         }
         checks
     }
 
     fn are_on(&self) -> bool {
-        self.largest_pond > 0 || self.sharp.is_some()
+        self.largest_pond > 0 || self.corners
     }
 
     fn pass(&self, board: &mut Board) -> bool {
-        let is_blunt = |sharp: &Vec<u32>| sharp.iter().all(|&piece| board.remaining(piece) == 0);
-        if self.sharp.as_ref().is_some_and(is_blunt) && board.has_sharp_corner() {
+        if self.corners && board.has_dead_corner() {
             return false;
         }
         if self.largest_pond == 0 {
@@ -181,20 +175,19 @@ impl Steer for Guide {
     }
 
     #[inline]
-    fn judge(&mut self, path: &[u32], depth: usize) -> Result<Verdict> {
+    fn cuts(&mut self, path: &[u32], depth: usize) -> Result<bool> {
         if let Some((checks, board)) = &mut self.checks {
             board.follow(path);
             if !checks.pass(board) {
-                return Ok(Verdict::Reject);
+                return Ok(true);
             }
         }
         if let (Some(heuristic), Some(depths), Some(&row)) =
             (&mut self.heuristic, &self.options.steering.prune, path.last())
             && depths.contains(&depth)
-            && heuristic.prune(path, self.model.placement_or_hole(row))?
         {
-            return Ok(Verdict::Cut);
+            return heuristic.prune(path, self.model.placement_or_hole(row));
         }
-        Ok(Verdict::Go)
+        Ok(false)
     }
 }

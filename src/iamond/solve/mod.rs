@@ -77,7 +77,7 @@ impl Default for Options {
 impl Options {
     /// Also leaves out the ponds and corners that are otherwise worked out before the search.
     pub fn without_lookahead(&mut self) {
-        self.method.lookahead = false;
+        self.method.lookahead_from = usize::MAX;
     }
 }
 

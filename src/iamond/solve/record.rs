@@ -26,6 +26,8 @@ pub struct Record {
     /// The piece that is held to the least placement, in reading order and then by direction, of each
     /// orbit. Its other placements are excluded from all that remains.
     pub(super) held: Option<u32>,
+    /// Until the search proper has begun, how many random orders have been given up.
+    pub(super) attempts: Option<u64>,
     /// The seed that restarts settled on.
     pub(super) seed: Option<u64>,
     /// How the tree was cut into shards.
@@ -71,12 +73,12 @@ impl Record {
     pub(super) fn new(model: &Model, stats: &Stats, tasks: &[Task]) -> Self {
         let mut before: &[u32] = &[];
         let remaining = tasks.iter().map(|task| {
-            let keep = task
-                .made()
-                .iter()
-                .zip(std::mem::replace(&mut before, task.made()))
-                .take_while(|(a, b)| a == b)
-                .count();
+            let (path, previous) = (task.made(), std::mem::replace(&mut before, task.made()));
+            // The tasks of one stack share their path, which spares comparing it again and again.
+            let keep = match path.as_ptr() == previous.as_ptr() {
+                true => path.len().min(previous.len()),
+                false => path.iter().zip(previous).take_while(|(a, b)| a == b).count(),
+            };
             let made = encode(model, task.made()[keep..].iter().copied());
             Subtrees { keep, made, next: encode(model, task.next()), weight: task.weight() }
         });

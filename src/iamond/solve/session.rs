@@ -54,7 +54,8 @@ struct Work {
     job: Arc<Job>,
     walker: Walker,
     queue: VecDeque<Task>,
-    has_begun: bool,
+    /// Until the search proper has begun, how many random orders have been given up.
+    attempts: Option<u64>,
     crew: Option<Crew>,
     /// The crew's front stretch while its answers are handed out, and how many have been.
     stretch: Option<(Box<Stretch>, u64)>,
@@ -179,7 +180,7 @@ impl Search {
             job,
             walker,
             queue,
-            has_begun: saved.is_some(),
+            attempts: saved.map_or(Some(0), |record| record.attempts),
             crew,
             stretch,
             path,
@@ -231,7 +232,7 @@ impl Search {
             if self.stats.depth >= deepest.placements().len() {
                 deepest = self.answer(&self.stats.deepest)?;
             }
-            halt = (!work.has_begun || !work.remaining().is_empty())
+            halt = (work.attempts.is_some() || !work.remaining().is_empty())
                 .then(|| self.halt.unwrap_or(Halt::Asked));
         } else if self.obstacle.is_some() {
             self.checkpoint.save(&Record::default(), Status { done: 0, finished: true })?;
@@ -246,7 +247,7 @@ impl Search {
     }
 
     fn find(&mut self, work: &mut Work) -> Result<Option<Answer>> {
-        if !work.has_begun {
+        if work.attempts.is_some() {
             self.begin(work)?;
         }
         let looks_at_answers = self.looks_at_answers();
@@ -301,16 +302,16 @@ impl Search {
             self.stats.add(share.stats);
             (work.queue, self.cut) = (share.tasks.into(), Some(share.cut));
         }
-        work.has_begun = true;
+        work.attempts = None;
         Ok(())
     }
 
     /// Tries random orders, each for longer, and leaves the walker with the first that gets to an answer
     /// or to the end. The search then runs in that order from the start, so it is still complete.
     fn restart(&mut self, work: &mut Work) -> Result<()> {
-        let mut allowance = FIRST_ATTEMPT;
-        for attempt in 0..self.options.restarts {
-            let mut budget = allowance;
+        while let Some(attempt) = work.attempts.filter(|&attempt| attempt < self.options.restarts) {
+            let mut budget = (0..attempt.min(400))
+                .fold(FIRST_ATTEMPT, |steps, _| steps.saturating_add(steps / 8));
             work.walker.start()?;
             let mut event = Event::Paused;
             let mut seen = Stats::default();
@@ -328,7 +329,7 @@ impl Search {
             }
             work.walker.guide.seed =
                 Some(Rng::for_unit(self.options.seed.unwrap_or(0), attempt).next_u64());
-            allowance = allowance.saturating_add(allowance / 8);
+            work.attempts = Some(attempt + 1);
         }
         Ok(())
     }
@@ -392,16 +393,22 @@ impl Search {
     }
 
     fn save(&mut self, work: &mut Work) -> Result<()> {
-        if self.options.plan.checkpoint.is_none() || !work.has_begun {
+        if self.options.plan.checkpoint.is_none() {
             return self.output.as_mut().map_or(Ok(()), Output::flush);
         }
-        let tasks = work.remaining();
+        let tasks = if work.attempts.is_none() { work.remaining() } else { Vec::new() };
         let mut record = Record::new(self.puzzle.model()?, &self.stats, &tasks);
+        record.attempts = work.attempts;
         record.output = self.output.as_mut().map(Output::mark).transpose()?;
         (record.held, record.cut) = (work.job.held(), self.cut.clone());
         record.seed = work.walker.guide.seed.filter(|_| self.options.restarts > 0);
-        self.checkpoint
-            .save(&record, Status { done: self.stats.total().nodes, finished: tasks.is_empty() })
+        self.checkpoint.save(
+            &record,
+            Status {
+                done: self.stats.total().nodes,
+                finished: tasks.is_empty() && work.attempts.is_none(),
+            },
+        )
     }
 
     /// Everything that is done by the clock.
@@ -459,8 +466,11 @@ impl Search {
     }
 
     fn fraction(&self, work: &Work) -> f64 {
-        let left =
-            if work.has_begun { work.remaining().iter().map(Task::weight).sum() } else { 1.0 };
+        let left = if work.attempts.is_none() {
+            work.remaining().iter().map(Task::weight).sum()
+        } else {
+            1.0
+        };
         work.gauge.fraction(self.stats.total().nodes, left, self.options.plan.shard.count())
     }
 }

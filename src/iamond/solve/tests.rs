@@ -220,7 +220,7 @@ fn random_options(puzzle: &Puzzle, rng: &mut Rng) -> Options {
         angle_check: flip(),
         steering: Steering { prune: None, choose: flip(), order: flip(), copy: Some(copy) },
         method: Method {
-            lookahead: flip(),
+            lookahead_from: if flip() { 0 } else { usize::MAX },
             portable: flip(),
             most_words: if flip() && flip() { 0 } else { 1 << 20 },
         },
@@ -387,7 +387,9 @@ fn large_searches_agree_across_engines_and_threads() {
                 && plain == with(1, Method { portable: true, ..Method::default() })
         );
         assert!(
-            sorted(with(2, Method { most_words: 0, ..Method::default() }).0) == sorted(plain.0)
+            sorted(
+                with(2, Method { most_words: 0, lookahead_from: usize::MAX, portable: false }).0
+            ) == sorted(plain.0)
         );
     }
 }

@@ -63,10 +63,13 @@ pub fn declare(api: &mut Api) {
         ],
     );
     api.bind(
-        "iamond.pieces(list: (iamond.PieceSpec|iamond.Shape|string)[]): iamond.Pieces",
-        "Makes a set of pieces from shapes or drawings.",
+        "iamond.pieces(list: (iamond.PieceSpec|iamond.Shape|string)[]|string): iamond.Pieces",
+        "Makes a set of pieces from shapes or drawings, or gives a set by name, such as \"one-sided hexiamonds\".",
         "local pieces = iamond.pieces { { \"##\", copies = 3 }, { \"####\", flips = false, name = \"bar\" } }\nassert(#pieces == 2)",
-        |_, list: Vec<Piece>| Ok(New(Pieces::new(list)?)),
+        |lua, list: Value| match list {
+            Value::String(name) => Ok(New(polyforms::named(&name.to_string_lossy())?)),
+            list => Ok(New(Pieces::new(Vec::read(lua, list)?)?)),
+        },
     );
     api.bind(
         "iamond.load_pieces(path: string): iamond.Pieces",

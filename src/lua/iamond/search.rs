@@ -43,7 +43,7 @@ const OPTIONS: &[(&str, &str)] = &[
     ),
     (
         "angle_check?: boolean",
-        "After each placement, refuse a free corner of 30° that no remaining piece has. False also turns off the search's \
+        "After each placement, refuse a free corner of 30° that no remaining piece fits. False also turns off the search's \
          own lookahead.",
     ),
     (
@@ -262,7 +262,7 @@ pub fn declare(api: &mut Api) {
         "What a search saw. With a checkpoint, the numbers include earlier runs.",
         &[
             ("answers: integer", "The answers found."),
-            ("nodes: integer", "The placements made."),
+            ("nodes: integer", "The placements made and not cut."),
             (
                 "pruned: integer",
                 "The placements cut by `prune`, or refused by the island or 30° check.",

@@ -4,7 +4,7 @@ use std::cell::{Cell as Flag, RefCell, RefMut};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use mlua::{Lua, Value, WeakLua};
+use mlua::{IntoLuaMulti, Lua, Value, WeakLua};
 
 use super::shape::cell_iterator;
 use super::{Which, cell_at, placement_list};
@@ -94,21 +94,15 @@ impl Scripted {
     }
 
     #[inline]
-    fn call_about(&self, index: usize, path: &[u32], placement: Placement) -> Result<Value> {
+    fn arguments(&self, placement: Placement) -> impl IntoLuaMulti {
         let [piece, x, y, direction] = placement.numbers();
-        self.call(index, path, |lua, callback| {
-            callback.call(lua, (self.object.userdata(), piece, x, y, direction))
-        })
+        (self.object.userdata(), piece, x, y, direction)
     }
 }
 
 impl Heuristic for Scripted {
     fn prune(&mut self, path: &[u32], placement: Placement) -> Result<bool> {
-        match self.call_about(0, path, placement)? {
-            Value::Nil => Ok(false),
-            Value::Boolean(cuts) => Ok(cuts),
-            other => Err(expected("true, false or nil", &other).context("the result of prune")),
-        }
+        self.call(0, path, |lua, prune| prune.ask(lua, "prune", self.arguments(placement)))
     }
 
     fn choose(&mut self, path: &[u32]) -> Result<Option<Cell>> {
@@ -126,7 +120,7 @@ impl Heuristic for Scripted {
     }
 
     fn order(&mut self, path: &[u32], placement: Placement) -> Result<f64> {
-        match self.call_about(2, path, placement)? {
+        match self.call(2, path, |lua, order| order.call(lua, self.arguments(placement)))? {
             Value::Integer(score) => Ok(score as f64),
             Value::Number(score) if !score.is_nan() => Ok(score),
             other => Err(expected("a number", &other).context("the result of order")),

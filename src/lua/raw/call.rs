@@ -68,6 +68,21 @@ impl Stack<'_> {
         unsafe { T::from_stack(self.base + 1 + index as c_int, self.raw) }
     }
 
+    /// The value at `index` if it is a boolean, with nil as false. This makes no [`Value`], whose
+    /// copying costs as much as a short call.
+    #[inline]
+    pub fn flag(&self, index: usize) -> Option<bool> {
+        if index >= self.count {
+            return Some(false);
+        }
+        let (state, at) = (self.raw.state(), self.base + 1 + index as c_int);
+        // SAFETY: as in `get`.
+        unsafe {
+            matches!(ffi::lua_type(state, at), ffi::LUA_TNIL | ffi::LUA_TBOOLEAN)
+                .then(|| ffi::lua_toboolean(state, at) != 0)
+        }
+    }
+
     /// Leaves the call's results for Lua. It must be the last thing that the call does.
     #[inline]
     pub fn push(&self, results: impl IntoLuaMulti) -> mlua::Result<Pushed> {
