@@ -4,30 +4,30 @@
 -- line. Answers are numbered from 0, as in the file.
 
 local options, arguments = lab.options({
-	from = { default = 0, min = 0, help = "The first answer to draw" },
-	show = { default = 3, min = 0, help = "How many answers to draw" },
-	holes = { default = 0, min = 0, help = "How many cells stay empty" },
+  from = { default = 0, min = 0, help = "The first answer to draw" },
+  show = { default = 3, min = 0, help = "How many answers to draw" },
+  holes = { default = 0, min = 0, help = "How many cells stay empty" },
 }, { usage = "BOX PIECES ANS" })
 
-local box = (arguments[1]:find("[./\\]") and iamond.load_box or iamond.box)(arguments[1])
-local pieces = (arguments[2]:find("[./\\]") and iamond.load_pieces or iamond.pieces)(arguments[2])
+local box = (arguments[1]:find "[./\\]" and iamond.load_box or iamond.box)(arguments[1])
+local pieces = (arguments[2]:find "[./\\]" and iamond.load_pieces or iamond.pieces)(arguments[2])
 local answers = iamond.puzzle(box, pieces, { holes = options.holes }):load_answers(arguments[3])
 
 ---@param distinct boolean
 ---@return integer
 local function count_different(distinct)
-	local seen, count = {}, 0
-	for _, answer in ipairs(answers) do
-		local hash = answer:hash({ distinct = distinct })
-		if not seen[hash] then count = count + 1 end
+  local seen, count = {}, 0
+  for _, answer in ipairs(answers) do
+    local hash = answer:hash { distinct = distinct }
+    if not seen[hash] then count = count + 1 end
     seen[hash] = true
-	end
-	return count
+  end
+  return count
 end
 
 for offset = 0, math.min(options.show, #answers - options.from) - 1 do
-	print(("answer %d"):format(options.from + offset))
-	answers[options.from + offset + 1]:show()
+  print(("answer %d"):format(options.from + offset))
+  answers[options.from + offset + 1]:show()
 end
 local summary = "%d %s: %d repeated, %d distinct under the box's symmetries"
 local fits = #answers == 1 and "answer fits" or "answers fit"

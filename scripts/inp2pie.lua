@@ -4,19 +4,17 @@
 -- directions. The .pie is gridlab's own text format, which Pan-Iamond cannot read.
 
 local options, files = lab.options({
-	output = { short = "o", value = "FILE", help = "The same as PIE, which is INP's name with .pie by default" },
-	show = { default = false, help = "Draw the pieces" },
+  output = { short = "o", value = "FILE", help = "The same as PIE, which is INP's name with .pie by default" },
+  show = { default = false, help = "Draw the pieces" },
 }, { usage = "INP [PIE]" })
 
 local pieces = iamond.load_pieces(files[1])
 local target = options.output or files[2] or files[1]:gsub("%.[^./\\]*$", "") .. ".pie"
 pieces:save(target)
-if options.show then
-	pieces:show()
-end
+if options.show then pieces:show() end
 
 local directions = 0
 for number in pieces:each() do
-	directions = directions + #pieces:directions(number)
+  directions = directions + #pieces:directions(number)
 end
 print(("%s: %d pieces in %d directions"):format(target, #pieces, directions))

@@ -5,56 +5,52 @@
 -- then goes on from there.
 
 local options, arguments = lab.options({
-	output = { short = "o", value = "FILE", help = "Write the answers to this .ans file" },
-	distinct = { default = false, help = "Count answers that the box's symmetries repeat only once" },
-	holes = { default = 0, min = 0, help = "How many cells stay empty" },
-	limit = { type = "integer", min = 0, help = "Stop after so many answers" },
-	seconds = { type = "number", min = 0, help = "Stop after so long" },
-	sort = { default = false, help = "Try larger pieces first" },
-	island = { type = "integer", min = 1, value = "AREA", help = "Leave no unfillable pond of up to so many drafters" },
-	angle_check = { default = false, help = "Leave no corner of 30° that no piece can fill" },
-	seed = { type = "integer", help = "Search in a random order" },
-	restarts = { type = "integer", min = 0, help = "Give up at most so many orders that find no answer soon" },
-	monitor = { default = false, help = "Show the pieces as they are placed" },
-	show = { default = false, help = "Draw the box, the pieces and the first answer" },
-	stats = { default = false, help = "Print the nodes, cuts and answers at each depth" },
-	estimate = { default = false, help = "Only estimate the size of the search" },
-	dlx = { value = "FILE", help = "Only write the puzzle for Knuth's DLX programs" },
+  output = { short = "o", value = "FILE", help = "Write the answers to this .ans file" },
+  distinct = { default = false, help = "Count answers that the box's symmetries repeat only once" },
+  holes = { default = 0, min = 0, help = "How many cells stay empty" },
+  limit = { type = "integer", min = 0, help = "Stop after so many answers" },
+  seconds = { type = "number", min = 0, help = "Stop after so long" },
+  sort = { default = false, help = "Try larger pieces first" },
+  island = { type = "integer", min = 1, value = "AREA", help = "Leave no unfillable pond of up to so many drafters" },
+  angle_check = { default = false, help = "Leave no corner of 30° that no piece can fill" },
+  seed = { type = "integer", help = "Search in a random order" },
+  restarts = { type = "integer", min = 0, help = "Give up at most so many orders that find no answer soon" },
+  monitor = { default = false, help = "Show the pieces as they are placed" },
+  show = { default = false, help = "Draw the box, the pieces and the first answer" },
+  stats = { default = false, help = "Print the nodes, cuts and answers at each depth" },
+  estimate = { default = false, help = "Only estimate the size of the search" },
+  dlx = { value = "FILE", help = "Only write the puzzle for Knuth's DLX programs" },
 }, { usage = "BOX PIECES", job = true })
 
-local box = (arguments[1]:find("[./\\]") and iamond.load_box or iamond.box)(arguments[1])
-local pieces = (arguments[2]:find("[./\\]") and iamond.load_pieces or iamond.pieces)(arguments[2])
+local box = (arguments[1]:find "[./\\]" and iamond.load_box or iamond.box)(arguments[1])
+local pieces = (arguments[2]:find "[./\\]" and iamond.load_pieces or iamond.pieces)(arguments[2])
 local puzzle = iamond.puzzle(box, pieces, { holes = options.holes })
 if options.show then
-	box:show()
-	pieces:show()
+  box:show()
+  pieces:show()
 end
 
 local search = options.job
-for key in ("output distinct limit seconds sort island seed restarts monitor"):gmatch("%S+") do
-	search[key] = options[key]
+for key in ("output distinct limit seconds sort island seed restarts monitor"):gmatch "%S+" do
+  search[key] = options[key]
 end
 search.angle_check = options.angle_check or nil
 
 if options.dlx then
-	puzzle:save(options.dlx)
+  puzzle:save(options.dlx)
 elseif options.estimate then
-	local estimate = puzzle:estimate(search)
-	print(("about %.3g nodes and %.2g seconds"):format(estimate.nodes, estimate.seconds))
+  local estimate = puzzle:estimate(search)
+  print(("about %.3g nodes and %.2g seconds"):format(estimate.nodes, estimate.seconds))
 else
-	local result = puzzle:solve(search)
-	if options.show and result.nodes > 0 then
-		result.deepest:show()
-	end
-	if options.stats then
-		print(("%5s %14s %14s %14s"):format("depth", "nodes", "cuts", "answers"))
-		for depth, row in ipairs(result.by_depth) do
-			print(("%5d %14d %14d %14d"):format(depth, row.nodes, row.pruned, row.answers))
-		end
-	end
-	local noun = (options.distinct and "distinct " or "") .. (result.answers == 1 and "answer" or "answers")
-	print(("%d %s%s, %d nodes"):format(result.answers, noun, result.complete and "" or " so far", result.nodes))
-	if result.reason then
-		print(result.reason)
-	end
+  local result = puzzle:solve(search)
+  if options.show and result.nodes > 0 then result.deepest:show() end
+  if options.stats then
+    print(("%5s %14s %14s %14s"):format("depth", "nodes", "cuts", "answers"))
+    for depth, row in ipairs(result.by_depth) do
+      print(("%5d %14d %14d %14d"):format(depth, row.nodes, row.pruned, row.answers))
+    end
+  end
+  local noun = (options.distinct and "distinct " or "") .. (result.answers == 1 and "answer" or "answers")
+  print(("%d %s%s, %d nodes"):format(result.answers, noun, result.complete and "" or " so far", result.nodes))
+  if result.reason then print(result.reason) end
 end
