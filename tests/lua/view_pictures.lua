@@ -51,7 +51,8 @@ local everything = {
 }
 for _, thing in ipairs(everything) do
   local svg = saved(thing, "a.svg")
-  t.equal(png_size(saved(thing, "a.PNG")), { tonumber(svg:match 'width="(%d+)"'), tonumber(svg:match 'height="(%d+)"') })
+  local width, height = svg:match 'width="(%d+)" height="(%d+)"'
+  t.equal(png_size(saved(thing, "a.PNG")), { tonumber(width), tonumber(height) })
   assert(gif_frames(saved(thing, "a.gif", { scale = 6 })) >= 1)
 end
 

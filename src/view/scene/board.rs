@@ -147,8 +147,11 @@ impl Figure for Board {
         (0..canvas.rows()).for_each(|row| _ = canvas.write(0, row, &blank, line));
         for (x, name) in self.columns.iter().enumerate() {
             // Names with no space between them take turns above and below.
- let is_crowded = name.len() >= across;
- for (turn, row) in [0, height + 1].into_iter().enumerate() { if is_crowded && x % 2 != turn { continue; }
+            let is_crowded = name.len() >= across;
+            for (turn, row) in [0, height + 1].into_iter().enumerate() {
+                if is_crowded && x % 2 != turn {
+                    continue;
+                }
                 canvas.write(left + x * across, row, name, lettering);
             }
         }
@@ -165,8 +168,9 @@ impl Figure for Board {
             let (x, (column, row)) = (index % width, at(index));
             let line =
                 Style { paper: self.spots[index].tint.filter(|_| !plain).or(line.paper), ..line };
-            if !plain && x + 1 < width {
-                (1..across).for_each(|dx| canvas.put(column + dx, row, '─', line));
+            if !plain {
+                let (glyph, end) = if x + 1 < width { ('─', across) } else { (' ', widest + 1) };
+                (1..end).for_each(|dx| canvas.put(column + dx, row, glyph, line));
             }
 
             let ink = if self.spots[index].star { lettering.ink } else { line.ink };
