@@ -114,7 +114,8 @@ return {
     peer = function() return run_peer(("%s %s 20"):format(bench.rust_peer "sgf_parse", RECORDS)) end,
     agree = are_equal,
     note = function()
-      return ("%.0f MB for 10,000 games, %.0f MB for 100,000"):format(megabytes_to_walk(10000), megabytes_to_walk(100000))
+      local small, large = megabytes_to_walk(10000), megabytes_to_walk(100000)
+      return ("%.0f MB for 10,000 games, %.0f MB for 100,000"):format(small, large)
     end,
   },
   {

@@ -31,7 +31,7 @@ local function describe(game)
   for _, name in ipairs(columns) do
     row[name] = info[name]
   end
-  if type(row.size) == "table" then row.size = table.concat(row.size, "x") end
+  if type(row.size) == "table" then row.size = table.concat(info.size --[[@as integer[] ]], "x") end
   row.moves, row.warnings = game:length(), #game:warnings()
   return row
 end

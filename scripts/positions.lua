@@ -56,7 +56,7 @@ for _, size in ipairs(sizes) do
 
   -- One unit of work for each way to fill the first few points, numbered in base 3.
   local fixed = #points // 3
-  local counts = lab.map(math.tointeger(3 ^ fixed), function(unit)
+  local counts = lab.map(math.floor(3 ^ fixed), function(unit)
     local board = empty:clone()
     for i = 1, fixed do
       local color = ({ "black", "white" })[unit % 3]

@@ -69,7 +69,8 @@ t.fails("diagram:2: this row has 2 points", go.board, "...\n..")
 t.fails("the diagram is 2x1, but the board is 3x3", b.setup, b, "..")
 
 -- A record of a board keeps what was set up between its moves, and its terms.
-b = go.board({ 4, 5 }, { rules = "aga", komi = 3.75 }):play("A1"):setup({ white = { "D5" }, empty = { "A1" } }):play "B2"
+b = go.board({ 4, 5 }, { rules = "aga", komi = 3.75 })
+b:play("A1"):setup({ white = { "D5" }, empty = { "A1" } }):play "B2"
 local again = b:game():board()
 t.equal({ again:diagram(), again:moves(), again:rules(), again:komi() }, { b:diagram(), b:moves(), "aga", 3.75 })
 t.equal(again:undo():undo():stones(), {})

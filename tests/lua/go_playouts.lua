@@ -21,7 +21,8 @@ local atari = go.board(9):setup({ black = { "D5", "F5", "E6" } }):play("white", 
 for policy, expected in pairs { light = false, heavy = true } do
   local captures = 0
   for seed = 1, 40 do
-    if atari:clone():play_out({ seed = seed, policy = policy }):moves()[2].vertex == "E4" then captures = captures + 1 end
+    local moves = atari:clone():play_out({ seed = seed, policy = policy }):moves()
+    if moves[2].vertex == "E4" then captures = captures + 1 end
   end
   t.equal(captures > 20, expected, policy)
 end

@@ -59,7 +59,8 @@ local utf16 = "\255\254" .. ("(;CA[GBK]PB[\233];B[aa])"):gsub(".", "%0\0")
 t.equal(go.parse(utf16):info().black, "é")
 t.equal(go.parse("(;CA[ISO-2022-JP]PB[\27$BK\\0xK7\27(B];B[aa])"):info().black, "本因坊")
 
-local game = go.parse "(;SZ[5]KM[0,5]RU[AGA]HA[2]AB[aa:ba]PB[A\\\nnn]RE[White wins by 3.5];W[cc];AE[aa]XY[1][2\\:];B[dd])"
+local header = "(;SZ[5]KM[0,5]RU[AGA]HA[2]AB[aa:ba]PB[A\\\nnn]RE[White wins by 3.5]"
+local game = go.parse(header .. ";W[cc];AE[aa]XY[1][2\\:];B[dd])")
 t.equal(game:info(), {
   path = "text",
   index = 1,

@@ -43,7 +43,8 @@ impl Replay {
         self.approach(game, board, &mut |_| {});
     }
 
-    /// Applies the set-ups before the next move, and returns that move with its node.
+    /// Applies the set-ups before the next move, and returns that move with its node. A request to
+    /// stop ends the line early, and still stands for the caller to find.
     #[inline]
     fn approach(
         &mut self,
@@ -55,6 +56,7 @@ impl Replay {
             let node = self.node.map_or(Some(NodeId::ROOT), |node| game.tree.first_child(node))?;
             let action = game.actions[node.index()];
             if action.sets_up {
+                stop::check().ok()?;
                 game.set_up(node, board, warn);
             }
             match action.play {
@@ -115,6 +117,7 @@ impl Game {
             board.force(color, point);
             replay.node = Some(node);
         }
+        stop::check()?;
         self.survey.get_or_init(|| Survey { length: board.moves().len(), warnings });
         Ok(board)
     }
@@ -122,18 +125,17 @@ impl Game {
     /// The board just before main-line move `moves + 1`, with that move's player to move.
     pub fn board(&self, moves: usize) -> Result<Board> {
         let (mut board, mut replay) = (self.empty_board(), Replay::default());
-        for length in 0..moves {
+        while board.moves().len() < moves && replay.step(self, &mut board).is_some() {
             stop::check()?;
-            ensure!(
-                replay.step(self, &mut board).is_some(),
-                "the game has only {length} moves, not {moves}"
-            );
         }
         if let Some((_, color, point)) = replay.approach(self, &mut board, &mut |_| {})
             && is_playable(&board, point)
         {
             board.force_setup(&[], Some(color));
         }
+        stop::check()?;
+        let length = board.moves().len();
+        ensure!(length == moves, "the game has only {length} moves, not {moves}");
         Ok(board)
     }
 
@@ -184,18 +186,13 @@ impl Game {
 
     #[cold]
     fn set_up(&self, node: NodeId, board: &mut Board, warn: &mut dyn FnMut(String)) {
-        // Rectangles may overlap without end, so the edits are gathered by point.
-        let mut wanted = vec![None; self.grid.len()];
+        let mut edits: Vec<Edit> = Vec::new();
         for (name, stone) in [("AE", None), ("AB", Some(Color::Black)), ("AW", Some(Color::White))]
         {
-            for points in
-                self.tree.values(node, name).filter_map(|value| values::points(self.grid, value))
-            {
-                points.for_each(|point| wanted[point.index()] = Some(stone));
-            }
+            let lists =
+                self.tree.values(node, name).filter_map(|value| values::points(self.grid, value));
+            edits.extend(lists.flatten().map(|point| (point, stone)));
         }
-        let edits: Vec<Edit> =
-            (0..).zip(wanted).filter_map(|(i, stone)| Some((Point(i), stone?))).collect();
         let is_handicap = board.moves().is_empty()
             && board.handicap() > 0
             && edits.iter().filter(|edit| edit.1 == Some(Color::Black)).count()
