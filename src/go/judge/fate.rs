@@ -51,16 +51,29 @@ impl Judge {
         if captured || held < -0.9 && eyes.owner_first == 0 || held < -0.98 {
             return certain(0.0);
         }
-        let roomy = eyes.enemy_first >= 2 && (eyes.space >= 12 || held > 0.9);
-        if !threatened
-            && (roomy && held > 0.6 || running >= RUNS_EASILY && held > 0.2 || held > 0.97)
-        {
+        let roomy = eyes.enemy_first >= 2 && (eyes.space >= 12 || held > 0.9 && eyes.pieces >= 2);
+        let free = running >= RUNS_EASILY && held > 0.2
+            || running >= ENCLOSED + 8 && held > tune!("FREE", 0.7);
+        if !threatened && (roomy && held > 0.6 || free || held > 0.97) {
             return certain(1.0);
         }
-        let readable = running < ENCLOSED && army.stones.len() > 2;
-        let budget = if readable { tune!("FN", 2500.0) } else { tune!("FO", 300.0) } as u64;
+        let readable =
+            running < ENCLOSED && eyes.owner_first > 0 && army.stones.len() > 1 && !threatened;
         let search = |mover: Color| {
-            tree::search(&self.life_fight(army, mover), mover, Some(mover), budget).rate
+            let fight = self.life_fight(army, mover);
+            // A wider fight costs more for each rollout, and gains less from it.
+            let room = fight.zone.iter().filter(|&&point| fight.field.is_empty(point)).count();
+            let budget = if readable {
+                tune!("FK", 4.0) * 1e6 / room.max(30).pow(2) as f32
+            } else {
+                tune!("F0", 3500.0) / room.max(16) as f32
+            };
+            let outcome = tree::search(&fight, mover, Some(mover), (budget as u64).max(32));
+            // A short search leans on what the rollouts of the whole board say.
+            let guess = (0.7 + 0.6 * held * if mover == army.color { 1.0 } else { -1.0 }
+                - 0.2 * f32::from(mover != army.color))
+            .clamp(0.0, 1.0);
+            (outcome.rate * outcome.visits + guess * 6.0) / (outcome.visits + 6.0)
         };
         let (live, kill) = (|| search(army.color), || search(!army.color));
         // The likelier half of the question often makes the other needless.
@@ -107,6 +120,23 @@ impl Judge {
         if mover == self.field.color(stone) { fate.owner_first } else { fate.enemy_first }
     }
 
+    pub fn dump(&self, stone: Point) -> [f32; 9] {
+        let (army, color) = (self.army(stone), self.field.color(stone));
+        let (fate, threat) = (self.fate(army), self.threat(stone));
+        let stones: Vec<_> = self.field.stones(stone).collect();
+        [
+            f32::from(color == self.position.to_move()),
+            self.ownership().mean(color, &stones),
+            fate.owner_first,
+            fate.enemy_first,
+            f32::from(threat.level),
+            f32::from(threat.hopeless),
+            stones.len() as f32,
+            army.stones.len() as f32,
+            self.chance(stone, self.position.to_move()),
+        ]
+    }
+
     /// The enemy army with which an army is in a capturing race: both are shut in without two eyes.
     pub(super) fn rival(&self, army: &Army) -> Option<&Army> {
         let desperate = |army: &Army| {
@@ -129,7 +159,7 @@ impl Judge {
     pub fn race_lead(&self, army: &Army) -> Option<f32> {
         let rate = |army: &Army| {
             let fate = self.fate(army);
-            if army.color == self.to_move { fate.owner_first } else { fate.enemy_first }
+            if army.color == self.position.to_move() { fate.owner_first } else { fate.enemy_first }
         };
         self.rival(army).map(|rival| rate(army) - rate(rival))
     }

@@ -65,7 +65,7 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     );
     answers[Response::Vital as usize] = tune!("VITAL", 20.0);
     let (class_of, classes) = shape_classes();
-    let by_class = take(classes, tune!("SS", 0.8));
+    let by_class = take(classes, tune!("SS", 0.9));
     let shapes = class_of.iter().map(|&class| by_class[usize::from(class)]).collect();
     Weights { shapes, effects, distances, answers }
 });

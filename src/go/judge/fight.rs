@@ -129,7 +129,7 @@ impl Fight {
         let detour =
             |point: Point| u32::from(from_a[point.index()]) + u32::from(from_b[point.index()]);
         let mut inside = vec![false; field.grid().len()];
-        let longest = detour(a).min(u32::from(FAR) - 20) + tune!("SLACK", 8.0) as u32;
+        let longest = detour(a).min(u32::from(FAR) - 20) + tune!("SLACK", 12.0) as u32;
         for point in
             field.grid().points().filter(|&point| detour(point) <= longest && field.is_empty(point))
         {
@@ -171,7 +171,7 @@ impl Fight {
             let on_rim = board.gaps(point).any(|gap| inside[gap.index()]);
             let wall = ownership.filter(|_| on_rim).and_then(|ownership| {
                 match ownership.of(keeper, point) {
-                    share if share < tune!("WALL", 0.0) => Some(!keeper),
+                    share if share < tune!("WALL", -0.3) => Some(!keeper),
                     share if share > tune!("HOME", 0.5) => Some(keeper),
                     _ => None,
                 }
@@ -231,7 +231,7 @@ impl Fight {
     /// Searches with the opponent winning the kos and then, if that fails, the other way.
     pub fn answer(&self, mover: Color, budget: u64) -> Answer {
         let outright = tree::search(self, mover, Some(!mover), budget);
-        let (Outcome { rate, line }, by_ko) = if outright.rate >= tune!("OUT", 0.5) {
+        let (Outcome { rate, line, .. }, by_ko) = if outright.rate >= tune!("OUT", 0.5) {
             (outright, false)
         } else {
             let with_kos = tree::search(self, mover, Some(mover), budget);
@@ -295,11 +295,11 @@ pub fn reach(
 /// Marks the empty points that bear on the life of some stones.
 fn surroundings(field: &Field, ownership: &Ownership, stake: &Stake) -> Vec<bool> {
     let color = stake.color;
-    let limit = tune!("R", 8.0) as u8;
+    let limit = tune!("R", 12.0) as u8;
     let is_weak = |stone| {
         let held = ownership.of(field.color(stone), stone);
         field.liberty_count(stone) <= tune!("WL", 3.0) as usize
-            || held < tune!("WEAK", 0.3) && field.liberty_count(stone) <= 12
+            || held < tune!("WEAK", 0.5) && field.liberty_count(stone) <= 12
     };
     let sources: Vec<_> = stake.stones().flat_map(|chain| field.stones(chain)).collect();
     let least = reach(field, &sources, limit, |to| match field.at(to).color() {
@@ -340,7 +340,7 @@ fn surroundings(field: &Field, ownership: &Ownership, stake: &Stake) -> Vec<bool
         let prey = field.enemies(chain, if short { 2 } else { 1 });
         for &liberty in field.liberties(chain).iter() {
             inside[liberty.index()] = true;
-            if short || ownership.of(field.color(chain), chain) < tune!("WEAK", 0.3) {
+            if short || ownership.of(field.color(chain), chain) < tune!("WEAK", 0.5) {
                 field.gaps(liberty).for_each(|gap| inside[gap.index()] = true);
             }
         }

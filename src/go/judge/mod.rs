@@ -121,10 +121,9 @@ impl Race {
 ///
 /// A request to stop cuts every search short, so callers check for one before they trust a result.
 pub struct Judge {
-    /// The position, without its ko.
+    position: Position,
+    /// The same stones, without the ko.
     field: Field,
-    to_move: Color,
-    ko: Point,
     /// By point: whether Benson's test proves the stone alive.
     pass_alive: Vec<bool>,
     /// By the head of each chain.
@@ -140,8 +139,7 @@ impl Judge {
         let grid = position.grid();
         Judge {
             field: Field::new(grid, |point| position.cell(point)),
-            to_move: position.to_move(),
-            ko: position.ko().unwrap_or(Point::PASS),
+            position: position.clone(),
             pass_alive: count::pass_alive(position),
             threats: vec![OnceLock::new(); grid.len()],
             ownership: OnceLock::new(),
@@ -161,15 +159,15 @@ impl Judge {
     /// The position with `mover` to play, who is bound by the ko only if it really is their turn.
     fn field_for(&self, mover: Color) -> Field {
         let mut field = self.field.clone();
-        if mover == self.to_move {
-            field.ko = self.ko;
+        if mover == self.position.to_move() {
+            field.ko = self.position.ko().unwrap_or(Point::PASS);
         }
         field
     }
 
     fn ownership(&self) -> &Ownership {
         self.remember(&self.ownership, || {
-            Ownership::measure(&self.field, tune!("OWN", 128.0) as usize, 1)
+            Ownership::measure(&self.field, tune!("OWN", 96.0) as usize, 1)
         })
     }
 

@@ -14,7 +14,7 @@ use crate::go::{Color, Point};
 
 /// Weights are summed in this many interleaved lanes, which the compiler turns into vector code.
 const LANES: usize = 8;
-const CONTEXTS: usize = 1 << 14;
+const CONTEXTS: usize = 1 << 13;
 /// No learnt factor strays further than this from 1.
 const MOST_LEARNT: f32 = 1e4;
 /// How often the side that wins the kos may retake at once.
@@ -38,7 +38,7 @@ pub struct Play {
 
 impl Play {
     pub fn new(field: Field, mover: Color, ko_winner: Option<Color>) -> Play {
-        let retakes = if ko_winner.is_some() { RETAKES } else { 0 };
+        let retakes = if ko_winner.is_some() { tune!("RT", 2.0) as u8 } else { 0 };
         Play {
             field,
             mover,

@@ -25,6 +25,8 @@ const NO_CHILD: u32 = 0;
 pub struct Outcome {
     /// How often the best move got its way, from 0 to 1.
     pub rate: f32,
+    /// How often it was tried.
+    pub visits: f32,
     /// The best move, and the play expected after it.
     pub line: Vec<Point>,
 }
@@ -82,15 +84,38 @@ pub fn search(fight: &Fight, mover: Color, ko_winner: Option<Color>, budget: u64
         tree.simulate(&mut play, mover);
         // The more one-sided the result, the sooner it is believed.
         let plain = || {
-            let rate = tree.best(0).rate;
+            let Edge { rate, visits, .. } = *tree.best(0);
             let share = done as f32 / budget as f32;
-            share >= tune!("MINSHARE", 0.125) && rate.min(1.0 - rate) < tune!("PLAIN", 0.1) * share
+            visits >= 24.0
+                && share >= tune!("MINSHARE", 0.125)
+                && rate.min(1.0 - rate) < tune!("PLAIN", 0.25) * share
         };
         if stop::requested() || done.is_multiple_of(32) && plain() {
             break;
         }
     }
-    Outcome { rate: tree.best(0).rate, line: tree.line() }
+    if tune!("DEBUG", 0.0) > 1.0 {
+        let g = fight.field.grid();
+        let mut e: Vec<_> = tree.edges[tree.nodes[0].edges.clone()].iter().collect();
+        e.sort_by(|a, b| b.visits.total_cmp(&a.visits));
+        eprintln!(
+            "    {mover} n={} zone {} line {} | {}",
+            tree.nodes[0].visits,
+            fight.zone.len(),
+            tree.line().iter().map(|&p| g.vertex(p)).collect::<Vec<_>>().join(" "),
+            e.iter()
+                .take(5)
+                .map(|e| format!(
+                    "{} {} {:.2} p{:.2};",
+                    g.vertex(tree.rollouts.points()[e.slot as usize]),
+                    e.visits,
+                    e.rate,
+                    e.prior
+                ))
+                .collect::<String>()
+        );
+    }
+    Outcome { rate: tree.best(0).rate, visits: tree.best(0).visits, line: tree.line() }
 }
 
 impl Tree<'_> {
