@@ -76,7 +76,7 @@ impl Judge {
         for chain in self.field.chains().filter(|&chain| self.field.liberty_count(chain) <= 3) {
             let threat = self.threat(chain);
             if threat.level > 0 && !threat.hopeless {
-                let point = self.read(chain, self.to_move, Effort::SURVEY).point;
+                let point = self.read(chain, self.position.to_move(), Effort::SURVEY).point;
                 urgent.extend(point.map(|point| (point, self.field.size(chain))));
             }
         }

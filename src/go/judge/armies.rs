@@ -143,10 +143,7 @@ impl Judge {
                     };
                     add(point, quiet(point) && pressure(point) == 0);
                     for gap in field.gaps(point) {
-                        if quiet(point)
-                            && quiet(gap)
-                            && pressure(point) + pressure(gap) <= tune!("PRESS", 0.0) as usize
-                        {
+                        if quiet(point) && quiet(gap) && pressure(point) + pressure(gap) == 0 {
                             add(gap, true);
                         }
                     }

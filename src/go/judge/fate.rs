@@ -6,6 +6,11 @@
 use super::{Army, Judge, tree};
 use crate::go::{Color, Point};
 
+/// The rollouts for an enclosed army, times the square of the empty points in its fight.
+const LONG_SEARCH: f32 = 4e6;
+/// The rollouts for any other army, times the empty points in its fight.
+const SHORT_SEARCH: f32 = 2800.0;
+
 /// Below this running ability an army is enclosed, and from the next it runs easily.
 pub const ENCLOSED: u8 = 16;
 pub const RUNS_EASILY: u8 = 50;
@@ -15,15 +20,17 @@ pub const RUNS_EASILY: u8 = 50;
 pub struct Fate {
     pub owner_first: f32,
     pub enemy_first: f32,
+    /// Whether it is enclosed, so that the searches were long.
+    read_out: bool,
 }
 
 impl Fate {
     pub fn is_safe(self) -> bool {
-        self.enemy_first > tune!("SAFE", 0.5)
+        self.enemy_first > 0.5
     }
 
     pub fn can_live(self) -> bool {
-        self.owner_first >= tune!("CANLIVE", 0.4)
+        self.owner_first >= 0.4
     }
 
     pub fn is_unsure(self) -> bool {
@@ -37,7 +44,7 @@ impl Judge {
     }
 
     fn search_fate(&self, army: &Army) -> Fate {
-        let certain = |rate| Fate { owner_first: rate, enemy_first: rate };
+        let certain = |rate| Fate { owner_first: rate, enemy_first: rate, read_out: false };
         if self.is_army_pass_alive(army) {
             return certain(1.0);
         }
@@ -52,8 +59,7 @@ impl Judge {
             return certain(0.0);
         }
         let roomy = eyes.enemy_first >= 2 && (eyes.space >= 12 || held > 0.9 && eyes.pieces >= 2);
-        let free = running >= RUNS_EASILY && held > 0.2
-            || running >= ENCLOSED + 8 && held > tune!("FREE", 0.7);
+        let free = running >= RUNS_EASILY && held > 0.2 || running >= ENCLOSED + 8 && held > 0.7;
         if !threatened && (roomy && held > 0.6 || free || held > 0.97) {
             return certain(1.0);
         }
@@ -64,9 +70,9 @@ impl Judge {
             // A wider fight costs more for each rollout, and gains less from it.
             let room = fight.zone.iter().filter(|&&point| fight.field.is_empty(point)).count();
             let budget = if readable {
-                tune!("FK", 4.0) * 1e6 / room.max(30).pow(2) as f32
+                LONG_SEARCH * (1.4 - held).clamp(0.3, 1.0) / room.max(30).pow(2) as f32
             } else {
-                tune!("F0", 3500.0) / room.max(16) as f32
+                SHORT_SEARCH / room.max(16) as f32
             };
             let outcome = tree::search(&fight, mover, Some(mover), (budget as u64).max(32));
             // A short search leans on what the rollouts of the whole board say.
@@ -84,14 +90,8 @@ impl Judge {
             let owner_first = live();
             (owner_first, if owner_first < 0.35 { owner_first / 4.0 } else { 1.0 - kill() })
         };
-        if tune!("DEBUG", 0.0) > 0.0 {
-            eprintln!(
-                "  fate {} x{} held {held:.2} run {running} {eyes:?} {owner_first:.2} {enemy_first:.2}",
-                self.field.grid().vertex(army.stones[0]),
-                army.stones.len()
-            );
-        }
-        Fate { owner_first: owner_first.max(enemy_first), enemy_first }
+
+        Fate { owner_first: owner_first.max(enemy_first), enemy_first, read_out: readable }
     }
 
     /// Whether a chain is shut in where taking it gains nothing, as a dead shape inside an eye is.
@@ -112,29 +112,37 @@ impl Judge {
     }
 
     /// The probability that a chain is alive at the end of the game, if `mover` plays next.
+    ///
+    /// The figures are a logistic fit to the groups of professional games at move 150. In those,
+    /// stones are often given up that could be saved, so the rollouts weigh more than the searches,
+    /// except where a long search has read the army out.
     pub fn chance(&self, stone: Point, mover: Color) -> f32 {
         if self.is_pass_alive(stone) {
             return 1.0;
         }
-        let fate = self.fate(self.army(stone));
-        if mover == self.field.color(stone) { fate.owner_first } else { fate.enemy_first }
-    }
-
-    pub fn dump(&self, stone: Point) -> [f32; 9] {
-        let (army, color) = (self.army(stone), self.field.color(stone));
-        let (fate, threat) = (self.fate(army), self.threat(stone));
+        let (color, threat) = (self.field.color(stone), self.threat(stone));
+        let Fate { owner_first, enemy_first, read_out } = self.fate(self.army(stone));
         let stones: Vec<_> = self.field.stones(stone).collect();
-        [
-            f32::from(color == self.position.to_move()),
-            self.ownership().mean(color, &stones),
-            fate.owner_first,
-            fate.enemy_first,
-            f32::from(threat.level),
-            f32::from(threat.hopeless),
-            stones.len() as f32,
-            army.stones.len() as f32,
-            self.chance(stone, self.position.to_move()),
-        ]
+        let held = self.ownership().mean(color, &stones);
+        let standing = -0.85
+            + 2.1 * (0.98 * held).atanh()
+            + 1.3 * held * (stones.len() as f32).ln()
+            + 1.25 * (owner_first + enemy_first)
+            - 0.5 * f32::from(threat.hopeless);
+        let turn = 0.8 * (owner_first - enemy_first)
+            + 0.4 * f32::from(threat.level > 0 && !threat.hopeless);
+        let (odds, rate) = if mover == color {
+            (standing + turn, owner_first)
+        } else {
+            (standing - turn, enemy_first)
+        };
+        let fitted = 1.0 / (1.0 + (-odds).exp());
+        let trust = if read_out && threat.level == 0 {
+            0.8 * (2.0 * owner_first - 1.0).abs() * (2.0 * enemy_first - 1.0).abs()
+        } else {
+            0.0
+        };
+        fitted + trust * (rate - fitted)
     }
 
     /// The enemy army with which an army is in a capturing race: both are shut in without two eyes.

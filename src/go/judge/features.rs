@@ -13,6 +13,11 @@ use super::eyes::{Nakade, nakade};
 use super::field::Field;
 use crate::go::{Cell, Color, Grid, Point};
 
+/// Records hardly show what the vital point of an eye is worth, as their players never allow it.
+const VITAL_WEIGHT: f32 = 20.0;
+/// The power to which the weights of shapes are raised.
+const SHAPE_SHARPNESS: f32 = 0.9;
+
 pub const EFFECTS: usize = 81;
 pub const DISTANCES: usize = 15;
 pub const ANSWERS: usize = 5;
@@ -48,24 +53,23 @@ pub struct Weights {
     pub answers: Vec<f32>,
 }
 
-/// Rollouts need more variety than professionals show, so the fitted factors are flattened.
+/// The logarithms of the factors: effects, distances, answers, then the classes of shape.
+pub fn logs() -> impl Iterator<Item = f32> {
+    let lines = include_str!("weights.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.flat_map(str::split_whitespace).flat_map(str::parse).map(|tenths: f32| tenths / 10.0)
+}
+
+/// Rollouts need more variety than professionals show, so the shapes are flattened a little.
 pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
-    let mut logs = include_str!("weights.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .flat_map(str::split_whitespace)
-        .map(|word| word.parse::<f32>().unwrap_or(0.0) / 10.0);
+    let mut logs = logs();
     let mut take = |count, sharpness: f32| -> Vec<f32> {
         (0..count).map(|_| (logs.next().unwrap_or(0.0) * sharpness).exp()).collect()
     };
-    let (effects, distances, mut answers) = (
-        take(EFFECTS, tune!("SE", 1.0)),
-        take(DISTANCES, tune!("SD", 0.8)),
-        take(ANSWERS, tune!("SA", 1.0)),
-    );
-    answers[Response::Vital as usize] = tune!("VITAL", 20.0);
+    let (effects, distances, mut answers) =
+        (take(EFFECTS, 1.0), take(DISTANCES, 1.0), take(ANSWERS, 1.0));
+    answers[Response::Vital as usize] = VITAL_WEIGHT;
     let (class_of, classes) = shape_classes();
-    let by_class = take(classes, tune!("SS", 0.9));
+    let by_class = take(classes, SHAPE_SHARPNESS);
     let shapes = class_of.iter().map(|&class| by_class[usize::from(class)]).collect();
     Weights { shapes, effects, distances, answers }
 });

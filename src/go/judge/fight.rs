@@ -14,10 +14,23 @@ use super::tree::{self, Outcome};
 use super::{Answer, Doubt};
 use crate::go::{Color, Point};
 
+/// How much longer than the shortest way a connection may be.
+const LINK_DETOUR: u32 = 12;
+/// How far the zone of a fight for life reaches; a step is [`STEP`].
+const RADIUS: u8 = 12;
+/// Weak enemies within this reach are part of the fight.
+const CLOSE: u8 = 5;
+/// A chain that holds its points less firmly than this is weak.
+const WEAK: f32 = 0.5;
+/// The rim is walled for the enemy below this ownership.
+const ENEMY_WALL: f32 = -0.3;
+/// It is walled for the keeper above this one.
+const OWN_WALL: f32 = 0.5;
+/// A move that succeeds this often is given as the answer.
+const WORKS: f32 = 0.4;
+
 /// The rollouts that one search may make unless the caller says otherwise.
-pub fn rollouts() -> u64 {
-    tune!("N", 10000.0) as u64
-}
+pub const ROLLOUTS: u64 = 10_000;
 /// With fewer rollouts than this, no result is sure.
 const FEWEST_SURE: u64 = 200;
 /// The cost of a step to an empty point. Other steps cost less or more.
@@ -101,8 +114,8 @@ impl Fight {
         Fight::framed(field, inside, Some(ownership), stake.color, Goal::Live(stake))
     }
 
-    /// A race between two sets of stones, seen from the side of `kept`. If `mutual`, it is enough
-    /// for them that their rival dies too.
+    /// A race between two sets of stones, seen from the side of `kept`. It is enough for them that
+    /// their rival dies too.
     pub fn for_race(field: &Field, ownership: &Ownership, kept: &Stake, rival: &Stake) -> Fight {
         let [ours, theirs] = [kept, rival].map(|stake| surroundings(field, ownership, stake));
         let inside = ours.iter().zip(theirs).map(|(&ours, theirs)| ours || theirs).collect();
@@ -129,7 +142,7 @@ impl Fight {
         let detour =
             |point: Point| u32::from(from_a[point.index()]) + u32::from(from_b[point.index()]);
         let mut inside = vec![false; field.grid().len()];
-        let longest = detour(a).min(u32::from(FAR) - 20) + tune!("SLACK", 12.0) as u32;
+        let longest = detour(a).min(u32::from(FAR) - 20) + LINK_DETOUR;
         for point in
             field.grid().points().filter(|&point| detour(point) <= longest && field.is_empty(point))
         {
@@ -138,13 +151,11 @@ impl Fight {
                 inside[point.index()] = true;
             }
         }
-        for _ in 0..tune!("RINGS", 1.0) as u32 {
+        for _ in 0..2 {
             let core: Vec<_> =
                 field.grid().points().filter(|point| inside[point.index()]).collect();
             for near in core.into_iter().flat_map(|point| field.neighbors(point)).chain([a, b]) {
-                if field.at(near).is_stone()
-                    && field.liberty_count(near) <= tune!("LW", 4.0) as usize
-                {
+                if field.at(near).is_stone() && field.liberty_count(near) <= 4 {
                     for &liberty in field.liberties(near).iter() {
                         inside[liberty.index()] = true;
                         if field.liberty_count(near) <= 2 {
@@ -171,8 +182,8 @@ impl Fight {
             let on_rim = board.gaps(point).any(|gap| inside[gap.index()]);
             let wall = ownership.filter(|_| on_rim).and_then(|ownership| {
                 match ownership.of(keeper, point) {
-                    share if share < tune!("WALL", -0.3) => Some(!keeper),
-                    share if share > tune!("HOME", 0.5) => Some(keeper),
+                    share if share < ENEMY_WALL => Some(!keeper),
+                    share if share > OWN_WALL => Some(keeper),
                     _ => None,
                 }
             });
@@ -195,6 +206,19 @@ impl Fight {
         };
         let zone = board.grid().points().filter(open).collect();
         Fight { field, zone, keeper, goal }
+    }
+
+    /// By point: how many steps it is from the stones whose life is at stake, not counting stones.
+    pub fn steps(&self) -> Vec<u8> {
+        let sources: Vec<_> = match &self.goal {
+            Goal::Live(stake) => stake.stones().collect(),
+            Goal::Hold(kept, rival) => kept.stones().chain(rival.stones()).collect(),
+            Goal::Join(..) => return vec![0; self.field.grid().len()],
+        };
+        let field = &self.field;
+        reach(field, &sources, 6, |to| {
+            if field.is_empty(to) { Some(1) } else { (!field.is_anchored(to)).then_some(0) }
+        })
     }
 
     /// Whether the keeper has won or lost already.
@@ -231,22 +255,15 @@ impl Fight {
     /// Searches with the opponent winning the kos and then, if that fails, the other way.
     pub fn answer(&self, mover: Color, budget: u64) -> Answer {
         let outright = tree::search(self, mover, Some(!mover), budget);
-        let (Outcome { rate, line, .. }, by_ko) = if outright.rate >= tune!("OUT", 0.5) {
+        let (Outcome { rate, line, .. }, by_ko) = if outright.rate >= 0.5 {
             (outright, false)
         } else {
             let with_kos = tree::search(self, mover, Some(mover), budget);
             let by_ko = with_kos.rate > outright.rate + 0.3;
             (with_kos, by_ko)
         };
-        if tune!("DEBUG", 0.0) > 0.0 {
-            let grid = self.field.grid();
-            eprintln!(
-                "  rate {rate:.2} ko {by_ko} zone {} {:?}",
-                self.zone.len(),
-                line.iter().take(9).map(|&p| grid.vertex(p)).collect::<Vec<_>>().join(" ")
-            );
-        }
-        let works = rate >= tune!("WORKS", 0.4);
+
+        let works = rate >= WORKS;
         let doubt = if budget < FEWEST_SURE || (0.25..0.75).contains(&rate) {
             Some(Doubt::Unsure)
         } else {
@@ -295,37 +312,35 @@ pub fn reach(
 /// Marks the empty points that bear on the life of some stones.
 fn surroundings(field: &Field, ownership: &Ownership, stake: &Stake) -> Vec<bool> {
     let color = stake.color;
-    let limit = tune!("R", 12.0) as u8;
     let is_weak = |stone| {
         let held = ownership.of(field.color(stone), stone);
-        field.liberty_count(stone) <= tune!("WL", 3.0) as usize
-            || held < tune!("WEAK", 0.5) && field.liberty_count(stone) <= 12
+        field.liberty_count(stone) <= 3 || held < WEAK && field.liberty_count(stone) <= 12
     };
     let sources: Vec<_> = stake.stones().flat_map(|chain| field.stones(chain)).collect();
-    let least = reach(field, &sources, limit, |to| match field.at(to).color() {
+    let least = reach(field, &sources, RADIUS, |to| match field.at(to).color() {
         None => {
             let guarded = field
                 .neighbors(to)
                 .into_iter()
                 .any(|near| field.holds(near, !color) && !is_weak(near));
-            Some(STEP + u8::from(guarded) * tune!("GUARD", 1.0) as u8)
+            Some(STEP + u8::from(guarded))
         }
         Some(owner) if owner == color => Some(u8::from(!is_weak(to))),
-        Some(_) if ownership.of(color, to) > tune!("THRU", 0.0) => Some(1),
+        Some(_) if ownership.of(color, to) > 0.0 => Some(1),
         Some(_) => None,
     });
     let mut inside = vec![false; least.len()];
     let mut weak_chains = Vec::new();
-    for point in field.grid().points().filter(|point| least[point.index()] <= limit) {
+    for point in field.grid().points().filter(|point| least[point.index()] <= RADIUS) {
         inside[point.index()] = true;
-        if least[point.index()] <= tune!("DIAG", 3.0) as u8 {
+        if least[point.index()] <= 3 {
             field
                 .grid()
                 .diagonals(point)
                 .into_iter()
                 .for_each(|corner| inside[corner.index()] = true);
         }
-        let close = least[point.index()] <= tune!("CLOSE", 5.0) as u8;
+        let close = least[point.index()] <= CLOSE;
         for near in field.neighbors(point).into_iter().chain([point]) {
             if field.at(near).is_stone() && (close || field.holds(near, color)) && is_weak(near) {
                 weak_chains.push(field.head(near));
@@ -340,7 +355,7 @@ fn surroundings(field: &Field, ownership: &Ownership, stake: &Stake) -> Vec<bool
         let prey = field.enemies(chain, if short { 2 } else { 1 });
         for &liberty in field.liberties(chain).iter() {
             inside[liberty.index()] = true;
-            if short || ownership.of(field.color(chain), chain) < tune!("WEAK", 0.5) {
+            if short || ownership.of(field.color(chain), chain) < WEAK {
                 field.gaps(liberty).for_each(|gap| inside[gap.index()] = true);
             }
         }

@@ -24,13 +24,17 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
     if board.rules().counts_area() {
         return Ok(score);
     }
-    let mut end = End {
-        board: board.clone(),
-        field: judge.field_for(board.to_move()),
-        dead,
-        reader: Reader::default(),
-    };
-    end.play_out()?;
+    // Had the order of the neutral points been worth a point, the players would have played on.
+    // So of two orders, the one that forces less is nearer to what they saw.
+    let mut endings = Vec::new();
+    for first in Color::BOTH {
+        let field = judge.field_for(first);
+        let mut end =
+            End { board: board.clone(), field, dead: dead.clone(), reader: Reader::default() };
+        let protective_moves = end.play_out(first)?;
+        endings.push(((protective_moves, first != board.to_move()), end));
+    }
+    let (_, end) = endings.into_iter().min_by_key(|ending| ending.0).expect("there are two");
     let finished = count::score(&end.board, &end.dead)?;
     // A protective move that captures dead stones is played on the territory that they stood in.
     for point in board.grid().points() {
@@ -57,12 +61,13 @@ struct End {
 }
 
 impl End {
-    fn play_out(&mut self) -> Result<()> {
+    /// Plays to the end, and returns how many moves were made inside territory.
+    fn play_out(&mut self, mut mover: Color) -> Result<usize> {
         let area = self.field.grid().area();
         if self.neutral_points().len() as f32 > MOST_NEUTRAL * area as f32 {
-            return Ok(());
+            return Ok(0);
         }
-        let (mut mover, mut passes) = (self.board.to_move(), 0);
+        let (mut passes, mut protective_moves) = (0, 0);
         for _ in 0..area {
             stop::check()?;
             let neutral = self.neutral_points();
@@ -72,19 +77,14 @@ impl End {
                 break;
             }
             let point = point.unwrap_or(Point::PASS);
-            if tune!("DEBUG", 0.0) > 0.0 && !point.is_pass() {
-                eprint!(
-                    "{mover} {}{} ",
-                    self.field.grid().vertex(point),
-                    if neutral.contains(&point) { "" } else { "!" }
-                );
-            }
+
+            protective_moves += usize::from(!point.is_pass() && !neutral.contains(&point));
             self.board.force(mover, point);
             self.field.play(mover, point);
             self.dead.retain(|&stone| !self.field.is_empty(stone));
             mover = !mover;
         }
-        Ok(())
+        Ok(protective_moves)
     }
 
     fn neutral_points(&self) -> Vec<Point> {
@@ -139,7 +139,10 @@ impl End {
             candidates.extend(self.reader.read(&field, chain, mover, Effort::SURVEY).point);
             candidates.extend(self.reader.read(&field, chain, !mover, Effort::SURVEY).point);
             candidates.extend(field.liberties(chain).iter());
+            candidates.extend(field.enemies(chain, 1).iter().map(|&prey| field.last_liberty(prey)));
         }
+        candidates.sort_unstable();
+        candidates.dedup();
         let mut best = None;
         for point in candidates.into_iter().filter(|point| !point.is_pass()) {
             let Some(after) = self.after(mover, point) else { continue };
@@ -147,12 +150,10 @@ impl End {
                 chain == after.head(point) || risks.iter().any(|&risk| after.head(risk) == chain)
             };
             let left = self.at_risk(&after, mover, involved);
-            let cost = (left.len(), !neutral.contains(&point), point);
-            if left.len() < risks.len()
-                && !left.contains(&after.head(point))
-                && best.is_none_or(|best| cost < best)
-            {
-                best = Some(cost);
+            if left.len() < risks.len() && !left.contains(&after.head(point)) {
+                let later = self.at_risk(&crowded(after, !mover, neutral), mover, |_| true).len();
+                let cost = (left.len(), !neutral.contains(&point), later, point);
+                best = Some(best.map_or(cost, |best| cost.min(best)));
             }
         }
         best.map(|(.., point)| point)
@@ -180,6 +181,12 @@ impl End {
             {
                 continue;
             }
+            // Stones that were judged alive stay on the board, whatever this rough play has done to them.
+            let takes =
+                |&enemy: &Point| self.field.liberty_count(enemy) == 1 && self.field.size(enemy) > 2;
+            if self.field.chains_beside(point, !mover).iter().any(takes) {
+                continue;
+            }
             let contested = self
                 .field
                 .chains_beside(point, !mover)
@@ -195,4 +202,16 @@ impl End {
         }
         best.map(|(.., point)| point)
     }
+}
+
+/// A position once `color` has had every neutral point that it can fill without a capture.
+fn crowded(mut field: Field, color: Color, neutral: &[Point]) -> Field {
+    for &point in neutral {
+        let captures =
+            field.chains_beside(point, !color).iter().any(|&chain| field.liberty_count(chain) == 1);
+        if field.is_empty(point) && !captures && field.liberties_after(color, point, 2) == 2 {
+            field.play(color, point);
+        }
+    }
+    field
 }

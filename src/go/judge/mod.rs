@@ -11,15 +11,6 @@
 //!
 //! Everything is seeded, so a position is always judged alike.
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("T_", $name)).map_or($default, |v| v.parse().unwrap())
-        });
-        *V
-    }};
-}
-
 mod advice;
 mod armies;
 mod dead;
@@ -36,6 +27,8 @@ mod ownership;
 mod rollout;
 mod saved;
 mod tactics;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod verdict;
 
@@ -55,6 +48,9 @@ use self::ownership::Ownership;
 use self::tactics::{Effort, Reader};
 use super::{Color, Point, Position, count};
 use crate::job::stop;
+
+/// How often the whole board is played out to see who owns what.
+const OWNERSHIP_ROLLOUTS: usize = 80;
 
 /// Why an answer is less than certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,9 +162,7 @@ impl Judge {
     }
 
     fn ownership(&self) -> &Ownership {
-        self.remember(&self.ownership, || {
-            Ownership::measure(&self.field, tune!("OWN", 96.0) as usize, 1)
-        })
+        self.remember(&self.ownership, || Ownership::measure(&self.field, OWNERSHIP_ROLLOUTS, 1))
     }
 
     /// The colour of the stone at a point, if there is one.
@@ -188,7 +182,7 @@ impl Judge {
     pub fn threat(&self, stone: Point) -> Threat {
         let (head, owner) = (self.field.head(stone), self.field.color(stone));
         *self.remember(&self.threats[head.index()], || {
-            let effort = Effort { nodes: tune!("SN", 3000.0) as u64, fuel: tune!("SF", 2.0) as u8 };
+            let effort = Effort::SURVEY;
             let capture = self.read(head, !owner, effort);
             let unsure = capture.doubt == Some(Doubt::Unsure);
             if capture.point.is_none() {
@@ -234,12 +228,12 @@ impl Judge {
         if self.is_army_pass_alive(army) {
             return Answer::default();
         }
-        self.life_fight(army, !army.color).answer(!army.color, nodes.unwrap_or(fight::rollouts()))
+        self.life_fight(army, !army.color).answer(!army.color, nodes.unwrap_or(fight::ROLLOUTS))
     }
 
     /// The move with which most of an army's stones live.
     pub fn live_move(&self, army: &Army, nodes: Option<u64>) -> Answer {
-        self.life_fight(army, army.color).answer(army.color, nodes.unwrap_or(fight::rollouts()))
+        self.life_fight(army, army.color).answer(army.color, nodes.unwrap_or(fight::ROLLOUTS))
     }
 
     /// The move that connects two stones of one colour.
@@ -257,13 +251,13 @@ impl Judge {
 
     fn link_move(&self, a: Point, b: Point, mover: Color, nodes: Option<u64>) -> Answer {
         Fight::for_link(&self.field_for(mover), a, b)
-            .answer(mover, nodes.unwrap_or(fight::rollouts()))
+            .answer(mover, nodes.unwrap_or(fight::ROLLOUTS))
     }
 
     /// The race between two stones of opposite colours, the owner of `ours` starting.
     pub fn race(&self, ours: Point, theirs: Point, nodes: Option<u64>) -> (Race, Answer) {
         let mover = self.field.color(ours);
-        let (field, budget) = (self.field_for(mover), nodes.unwrap_or(fight::rollouts()));
+        let (field, budget) = (self.field_for(mover), nodes.unwrap_or(fight::ROLLOUTS));
         let [ours, theirs] = [ours, theirs].map(|stone| Stake::new(&field, &[stone]));
         let attack =
             Fight::for_race(&field, self.ownership(), &theirs, &ours).answer(mover, budget);

@@ -12,13 +12,20 @@ use super::field::{Field, mix};
 use crate::base::rng::Rng;
 use crate::go::{Color, Point};
 
+/// The weight of a pass, which is that of a poor move.
+const PASS_WEIGHT: f32 = 0.05;
+/// What each step beyond the second leaves of a point's weight.
+const FOCUS: f32 = 0.5;
+
 /// Weights are summed in this many interleaved lanes, which the compiler turns into vector code.
 const LANES: usize = 8;
 const CONTEXTS: usize = 1 << 13;
 /// No learnt factor strays further than this from 1.
 const MOST_LEARNT: f32 = 1e4;
 /// How often the side that wins the kos may retake at once.
-const RETAKES: u8 = 3;
+const RETAKES: u8 = 2;
+/// The size of a step in each table: by point, by context and by previous move.
+const LEARNING_RATES: [f32; 3] = [0.03, 0.1, 0.1];
 
 /// A point's place in the list of those open to play. Slot 0 is the pass.
 pub type Slot = usize;
@@ -38,7 +45,7 @@ pub struct Play {
 
 impl Play {
     pub fn new(field: Field, mover: Color, ko_winner: Option<Color>) -> Play {
-        let retakes = if ko_winner.is_some() { tune!("RT", 2.0) as u8 } else { 0 };
+        let retakes = if ko_winner.is_some() { RETAKES } else { 0 };
         Play {
             field,
             mover,
@@ -137,6 +144,14 @@ impl Rollouts {
         }
     }
 
+    /// Makes both sides the less keen on a point the more steps it is from the heart of the fight.
+    pub fn focus(&mut self, steps: &[u8]) {
+        for (slot, point) in self.points.iter().enumerate().skip(1) {
+            let keenness = FOCUS.powi(i32::from(steps[point.index()].clamp(2, 6)) - 2);
+            self.sides.iter_mut().for_each(|side| side.by_point[slot] = keenness);
+        }
+    }
+
     /// The point of each slot.
     pub fn points(&self) -> &[Point] {
         &self.points
@@ -169,7 +184,7 @@ impl Rollouts {
                 let point = self.points[slot];
                 side.weight[slot] = if !field.is_empty(point) {
                     let may_pass = slot == 0 && self.keeper == Some(play.mover);
-                    if may_pass { tune!("PASS", 0.05) * side.by_point[0] } else { 0.0 }
+                    if may_pass { PASS_WEIGHT * side.by_point[0] } else { 0.0 }
                 } else if let Some(features) = describe(field, play.mover, point) {
                     let key = (slot as u64) << 24
                         | u64::from(features.shape) << 8
@@ -278,8 +293,7 @@ impl Rollouts {
         if surprise.abs() < 0.02 {
             return;
         }
-        let steps = [tune!("LP", 0.03), tune!("LC", 0.1), tune!("LR", 0.1)]
-            .map(|rate: f32| (rate * surprise).exp());
+        let steps = LEARNING_RATES.map(|rate: f32| (rate * surprise).exp());
         let (better, worse) = (steps, steps.map(f32::recip));
         for choice in &self.choices {
             let side = &mut self.sides[choice.color as usize];

@@ -16,6 +16,11 @@ use super::{Answer, Doubt};
 use crate::go::{Color, Point};
 use crate::job::stop;
 
+/// Once a chain has grown by more than this, only ataris are read…
+const FLIGHT_STONES: usize = 4;
+/// …provided that the line is also longer than this.
+const FLIGHT_PLIES: usize = 10;
+
 /// How hard the reader tries.
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -237,6 +242,15 @@ impl Search<'_> {
     /// The move with which the side to move gets its way.
     fn winning_move(&mut self, step: Step) -> Option<Point> {
         let attacking = step.mover == self.attacker;
+        // A chain that has run this far is in a ladder, or is out.
+        let grown = self.fields[step.ply]
+            .size(self.target)
+            .saturating_sub(self.fields[0].size(self.target));
+        let step = if grown > FLIGHT_STONES && step.ply > FLIGHT_PLIES {
+            Step { fuel: 0, refunds: 0, ..step }
+        } else {
+            step
+        };
         let escape = (!attacking).then_some(Point::PASS);
         if self.nodes_left.is_multiple_of(1024) && stop::requested() {
             self.nodes_left = 0;

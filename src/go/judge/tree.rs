@@ -15,6 +15,15 @@ use super::rollout::{Play, Rollouts, Slot};
 use crate::go::{Color, Point};
 use crate::job::stop;
 
+/// The power to which the odds of the rollouts are raised to give priors.
+const PRIOR_SHARPNESS: f32 = 0.6;
+/// The weight of the priors against the results.
+const EXPLORATION: f32 = 0.9;
+/// RAVE never counts for more than this many of its visits.
+const RAVE_LIMIT: f32 = 300.0;
+/// What one of those is worth beside a real visit.
+const RAVE_WORTH: f32 = 0.3;
+
 /// The tree stops growing at this many edges, about 100 MB.
 const MAX_EDGES: usize = 4 << 20;
 const MAX_DEPTH: usize = 80;
@@ -64,8 +73,7 @@ struct Tree<'a> {
 /// Searches with at most `budget` rollouts, and fewer if the result is plain.
 pub fn search(fight: &Fight, mover: Color, ko_winner: Option<Color>, budget: u64) -> Outcome {
     let root = Play::new(fight.field.clone(), mover, ko_winner);
-    let rollouts =
-        Rollouts::new(&root.field, &fight.zone, Some(fight.keeper), tune!("SEED", 1.0) as u64);
+    let rollouts = Rollouts::new(&root.field, &fight.zone, Some(fight.keeper), 1);
     let mut tree = Tree {
         fight,
         first_played: vec![0; rollouts.points().len()],
@@ -76,6 +84,7 @@ pub fn search(fight: &Fight, mover: Color, ko_winner: Option<Color>, budget: u64
         path: Vec::new(),
         moves: Vec::new(),
     };
+    tree.rollouts.focus(&fight.steps());
     tree.rollouts.begin(&root);
     tree.expand(&root);
     let mut play = root.clone();
@@ -86,35 +95,13 @@ pub fn search(fight: &Fight, mover: Color, ko_winner: Option<Color>, budget: u64
         let plain = || {
             let Edge { rate, visits, .. } = *tree.best(0);
             let share = done as f32 / budget as f32;
-            visits >= 24.0
-                && share >= tune!("MINSHARE", 0.125)
-                && rate.min(1.0 - rate) < tune!("PLAIN", 0.25) * share
+            visits >= 24.0 && share >= 0.125 && rate.min(1.0 - rate) < 0.25 * share
         };
         if stop::requested() || done.is_multiple_of(32) && plain() {
             break;
         }
     }
-    if tune!("DEBUG", 0.0) > 1.0 {
-        let g = fight.field.grid();
-        let mut e: Vec<_> = tree.edges[tree.nodes[0].edges.clone()].iter().collect();
-        e.sort_by(|a, b| b.visits.total_cmp(&a.visits));
-        eprintln!(
-            "    {mover} n={} zone {} line {} | {}",
-            tree.nodes[0].visits,
-            fight.zone.len(),
-            tree.line().iter().map(|&p| g.vertex(p)).collect::<Vec<_>>().join(" "),
-            e.iter()
-                .take(5)
-                .map(|e| format!(
-                    "{} {} {:.2} p{:.2};",
-                    g.vertex(tree.rollouts.points()[e.slot as usize]),
-                    e.visits,
-                    e.rate,
-                    e.prior
-                ))
-                .collect::<String>()
-        );
-    }
+
     Outcome { rate: tree.best(0).rate, visits: tree.best(0).visits, line: tree.line() }
 }
 
@@ -149,7 +136,7 @@ impl Tree<'_> {
                     && play.banned() != Some(point)
                     && !is_eye(field.shape(point, play.mover));
             if open {
-                let prior = odds[slot].powf(tune!("PT", 0.5)) + 1e-6;
+                let prior = odds[slot].powf(PRIOR_SHARPNESS) + 1e-6;
                 total += prior;
                 self.edges.push(Edge {
                     slot: slot as u16,
@@ -170,13 +157,13 @@ impl Tree<'_> {
 
     fn select(&self, node: usize) -> usize {
         let Node { ref edges, visits } = self.nodes[node];
-        let urge = tune!("CP", 0.6) * (visits + 1.0).sqrt();
-        let (fade, fpu) = (tune!("RAVE", 300.0).recip(), tune!("FPU", 0.5));
+        let urge = EXPLORATION * (visits + 1.0).sqrt();
+        let fade = RAVE_LIMIT.recip();
         let mut best = (f32::MIN, edges.start);
         for (index, edge) in edges.clone().zip(&self.edges[edges.clone()]) {
-            let guess = (edge.rave_rate * edge.rave_visits + 2.0 * fpu) / (edge.rave_visits + 2.0);
-            let trust = (edge.rave_visits + 2.0) / (1.0 + (edge.rave_visits + 2.0) * fade)
-                * tune!("RW", 0.3);
+            let guess = (edge.rave_rate * edge.rave_visits + 1.0) / (edge.rave_visits + 2.0);
+            let trust =
+                (edge.rave_visits + 2.0) / (1.0 + (edge.rave_visits + 2.0) * fade) * RAVE_WORTH;
             let value = (edge.rate * edge.visits + guess * trust) / (edge.visits + trust)
                 + urge * edge.prior / (1.0 + edge.visits);
             if value > best.0 {
@@ -209,7 +196,7 @@ impl Tree<'_> {
             if edge.child == NO_CHILD {
                 match self.by_hash.get(&play.hash()) {
                     Some(&known) => edge.child = known,
-                    None => break (edge.visits >= tune!("EXP", 1.0)).then_some(index),
+                    None => break (edge.visits >= 1.0).then_some(index),
                 }
             }
             node = edge.child as usize;
@@ -244,7 +231,6 @@ impl Tree<'_> {
     fn back_up(&mut self, first_won: bool) {
         const UNPLAYED: u8 = 2;
         self.first_played.fill(UNPLAYED);
-        let recency = tune!("REC", 1.0);
         for (ply, &slot) in self.moves.iter().enumerate().rev() {
             let parity = (ply % 2) as u8;
             self.first_played[slot] = if slot == 0 { UNPLAYED } else { parity };
@@ -254,14 +240,13 @@ impl Tree<'_> {
             node.visits += 1.0;
             let edge = &mut self.edges[taken];
             edge.visits += 1.0;
-            edge.rate += (result - edge.rate) * (1.0 + recency) / (edge.visits + recency);
+            edge.rate += (result - edge.rate) * 2.0 / (edge.visits + 1.0);
             for edge in &mut self.edges[node.edges.clone()] {
                 if self.first_played[usize::from(edge.slot)] == parity
                     || edge.slot == 0 && slot == 0
                 {
                     edge.rave_visits += 1.0;
-                    edge.rave_rate +=
-                        (result - edge.rave_rate) * (1.0 + recency) / (edge.rave_visits + recency);
+                    edge.rave_rate += (result - edge.rave_rate) * 2.0 / (edge.rave_visits + 1.0);
                 }
             }
         }
