@@ -65,8 +65,13 @@ impl Answer {
         let shapes = |piece| {
             self.copies(piece).iter().map(|placement| placement.shape(self.puzzle.pieces()))
         };
-        let others: Vec<_> = shapes(b).collect();
-        shapes(a).any(|shape| others.iter().any(|other| shape.touches(other)))
+        let mut others: Vec<_> = shapes(b).flat_map(|shape| shape.cells().to_vec()).collect();
+        others.sort_unstable();
+        let is_other = |(cell, sixth)| {
+            let here = others[others.partition_point(|other| other.0 < cell)..].iter();
+            here.take_while(|other| other.0 == cell).any(|other| other.1.has(sixth))
+        };
+        shapes(a).any(|shape| shape.rim().any(is_other))
     }
 
     /// Whether a copy of the piece shares some edge with the wall.

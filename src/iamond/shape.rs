@@ -185,10 +185,6 @@ impl Shape {
         around.filter(|&(cell, sixth)| !self.part(cell).has(sixth))
     }
 
-    pub(super) fn touches(&self, other: &Self) -> bool {
-        self.rim().any(|(cell, sixth)| other.part(cell).has(sixth))
-    }
-
     /// Whether the outline has a corner of 30°.
     pub(super) fn is_sharp(&self) -> bool {
         self.0.iter().any(|&(cell, part)| {
@@ -258,6 +254,5 @@ mod tests {
         assert_eq!(drawn("#.#").component_areas(), [2, 2]);
         assert_eq!(drawn("1#").component_areas(), [1, 2]);
         assert_eq!(drawn("7#").component_areas(), [3]);
-        assert!(drawn("1.").touches(&drawn("7.")) && !drawn("#").touches(&drawn("..#")));
     }
 }

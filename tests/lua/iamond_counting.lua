@@ -23,7 +23,10 @@ t.equal(counts("###/###", { "##", "##", "##" }, { placed = { { piece = 0, x = 0,
 -- Lozenge tilings of a hexagon are plane partitions in a box, which MacMahon counted.
 t.equal(counts(iamond.hexagon(3), { { "##", copies = 27 } })[1], 980)
 
-local function why(box, pieces, options) return select(2, iamond.puzzle(box, iamond.pieces(pieces), options):first()) end
+local function why(box, pieces)
+  local _, reason = iamond.puzzle(box, iamond.pieces(pieces)):first()
+  return reason
+end
 t.equal(why("###/###", { { "##", copies = 2 } }), "the areas differ: the box has 12 drafters and the pieces have 8")
 t.contains(why("#####", { { "##", copies = { 0, 9 } } }), "no choice of pieces")
 t.contains(why(iamond.triangle(4), { { "##", copies = 8 } }), "cannot balance")

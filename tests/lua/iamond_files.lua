@@ -51,6 +51,8 @@ t.fails("bad.inp:7: the row is too short", iamond.load_pieces, edited(inp, 7, "0
 t.fails("bad.inp:7: the row is too long", iamond.load_pieces, edited(inp, 7, "0 ", "0 0 "))
 t.fails("bad.ans:3: the answer does not fit", p.load_answers, p, edited(ans, 3, "%(..", "(50"))
 t.fails("bad.ans:1: the answer does not fit: piece 1 is missing", p.load_answers, p, edited(ans, 3, ".+", ""))
+t.fails("text:1:3: expected #", iamond.parse_box, "##x\n###")
+assert(iamond.parse_box "# Two rows\n8888 the frame\n8008\n8888" == iamond.parse_box "./.##")
 t.fails("load the .inp", iamond.load_pieces, t.temp("original.pie", "12\n0 3 1 4 1 5\n"))
 t.fails("text:2:2: expected #", iamond.pieces, { "##\n#x" })
 t.fails("overlaps piece 0", iamond.puzzle, "###", iamond.pieces { "#", "##" }, {

@@ -24,13 +24,10 @@ pub fn read(source: &Source) -> Result<(Shape, Vec<String>)> {
         .map(|line| line.text.trim().to_owned())
         .filter(|note| !note.is_empty());
     let lines = source.lines().skip(start);
-    let first_word = |line: Line<'_>| line.text.split_whitespace().next().unwrap_or("").to_owned();
-    let is_drawn =
-        lines.clone().next().map(first_word).is_some_and(|word| word.contains(['#', '.']))
-            || lines
-                .clone()
-                .take(8)
-                .any(|line| is_row(line.text) && first_word(line).contains(['#', '.']));
+    let is_drawn = lines
+        .clone()
+        .take(8)
+        .any(|line| is_row(line.text) && first_word(line.text).contains(['#', '.']));
     let shape =
         if is_drawn { drawing::read_lines(source, lines)? } else { read_walls(source, lines)? };
     if shape.is_empty() {
@@ -45,7 +42,14 @@ fn is_row(text: &str) -> bool {
     let marks = || text.chars().filter(|&c| !is_separator(c));
     let (leading, cells, all) =
         (marks().take_while(is_cell).count(), marks().filter(is_cell).count(), marks().count());
-    leading >= 12 || (cells > 0 && cells * 4 >= all * 3)
+    let word = first_word(text);
+    let is_frame = word.len() >= 3 && word.bytes().all(|digit| digit == b'8');
+    let is_drawn = text.contains('#') && (word == text.trim() || all - cells < 2);
+    is_frame || is_drawn || leading >= 12 || (cells > 0 && cells * 4 >= all * 3)
+}
+
+fn first_word(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or("")
 }
 
 fn read_walls<'a>(source: &Source, lines: impl Iterator<Item = Line<'a>>) -> Result<Shape> {
@@ -70,10 +74,7 @@ fn read_walls<'a>(source: &Source, lines: impl Iterator<Item = Line<'a>>) -> Res
             bail!(source.error(number, 1, "expected a row of digits"));
         }
         // Where the digits run together, whatever follows a space is a remark.
-        let word = line
-            .text
-            .split_whitespace()
-            .next()
+        let word = Some(first_word(line.text))
             .filter(|word| word.len() > 1 && word.bytes().all(|c| c.is_ascii_digit()));
         let (walls, _) = read_digits(source, line, word.map_or(usize::MAX, str::len))?;
         free += walls.iter().filter(|&&wall| wall != Part::WHOLE).count();

@@ -132,10 +132,10 @@ fn random_puzzle(seed: u64) -> Puzzle {
     let mut shapes: Vec<Shape> = Vec::new();
     for unit in units {
         let (unit, may_be_apart) = (Shape::new([unit]).unwrap(), rng.below(20) == 0);
-        match shapes
-            .iter_mut()
-            .find(|shape| shape.area() < 9 && (may_be_apart || shape.touches(&unit)))
-        {
+        match shapes.iter_mut().find(|shape| {
+            shape.area() < 9
+                && (may_be_apart || shape.rim().any(|(cell, sixth)| unit.part(cell).has(sixth)))
+        }) {
             Some(shape) => *shape = shape.combined(&unit, |a, b| a | b).unwrap(),
             None => shapes.push(unit),
         }

@@ -33,7 +33,13 @@ fn paint(pixmap: &mut Pixmap, drawing: &Drawing, place: Transform) -> Result<()>
         stop::check()?;
         match shape {
             Shape::Area { outlines, fill, pen } => {
-                paint_path(pixmap, path(outlines.iter().map(Vec::as_slice), true), *fill, *pen, place);
+                paint_path(
+                    pixmap,
+                    path(outlines.iter().map(Vec::as_slice), true),
+                    *fill,
+                    *pen,
+                    place,
+                );
             }
             Shape::Lines { lines, pen } => {
                 // A short stretch at a time: a path that crosses itself costs the square of its length.

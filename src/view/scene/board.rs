@@ -147,8 +147,11 @@ impl Figure for Board {
         (0..canvas.rows()).for_each(|row| _ = canvas.write(0, row, &blank, line));
         for (x, name) in self.columns.iter().enumerate() {
             // Names with no space between them take turns above and below.
- let is_crowded = name.len() >= across;
- for (turn, row) in [0, height + 1].into_iter().enumerate() { if is_crowded && x % 2 != turn { continue; }
+            let is_crowded = name.len() >= across;
+            for (turn, row) in [0, height + 1].into_iter().enumerate() {
+                if is_crowded && x % 2 != turn {
+                    continue;
+                }
                 canvas.write(left + x * across, row, name, lettering);
             }
         }

@@ -88,7 +88,9 @@ impl Tiles {
     fn tell_apart(&self, count: usize) -> Vec<usize> {
         let mut earlier = vec![BTreeSet::new(); self.regions.len()];
         let is_piece = |region: &u32| matches!(self.regions[*region as usize], Part::Piece(_));
- for (&(x, y), here) in self.cells.iter().filter(|(_, here)| here.iter().flatten().any(is_piece)) {
+        for (&(x, y), here) in
+            self.cells.iter().filter(|(_, here)| here.iter().flatten().any(is_piece))
+        {
             let near =
                 [(x, y), (x - 1, y), (x + 1, y), (x, y + if points_up((x, y)) { 1 } else { -1 })];
             for there in near.iter().filter_map(|cell| self.cells.get(cell)) {

@@ -60,7 +60,7 @@ fn grid_lines(cells: &[(Cell, u8)]) -> Vec<Vec<Corner>> {
 fn outlines(cells: &[(Cell, u8)]) -> Vec<Vec<Corner>> {
     let mut edges = BTreeSet::new();
     let cells = cells.iter().take_while(|_| !stop::requested());
- for [a, b, c] in cells.flat_map(|&(cell, bits)| sixths(cell, bits)) {
+    for [a, b, c] in cells.flat_map(|&(cell, bits)| sixths(cell, bits)) {
         for (from, to) in [(a, b), (b, c), (c, a)] {
             if !edges.remove(&(to, from)) {
                 edges.insert((from, to));
