@@ -287,7 +287,7 @@ fn declare_changes(api: &mut Api) {
         (
             "iamond.Shape:__sub(other: iamond.Shape|string): iamond.Shape",
             "What is in the first shape and not in the second.",
-            "local ring = iamond.hexagon(2) - iamond.hexagon(1):shift(1, 1)\nassert(ring:area() == 36)",
+            "local ring = iamond.hexagon(2) - iamond.hexagon(1):shift(3, 1)\nassert(ring:area() == 36)",
             |a, b| a & !b,
         ),
     ];
