@@ -20,6 +20,12 @@ impl Place {
         Place { x: x >> LEVEL, y: y >> LEVEL }
     }
 
+    /// The places of the blocks that meet a rectangle, in reading order.
+    pub fn covering(rect: Rect) -> impl Iterator<Item = Place> {
+        let (first, last) = (Place::of(rect.left, rect.top), Place::of(rect.right, rect.bottom));
+        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| Place { x, y }))
+    }
+
     pub fn left(self) -> i64 {
         self.x << LEVEL
     }
@@ -173,13 +179,25 @@ impl Block {
         if columns == 0 {
             return None;
         }
-        let rows = (0..SIDE).fold(0, |rows, y| rows | u32::from(self.row(y) != 0) << y);
+        // Vector i has every fourth row, from row i.
+        let mut lanes = [0; 8];
+        for (i, vector) in self.0.iter().enumerate() {
+            (0..8).for_each(|lane| lanes[lane] |= u32::from(vector[lane] != 0) << (4 * lane + i));
+        }
+        let rows = lanes.iter().fold(0, |rows, lane| rows | lane);
         Some(Rect {
             left: place.left() + i64::from(columns.trailing_zeros()),
             top: place.top() + i64::from(rows.trailing_zeros()),
             right: place.left() + i64::from(columns.ilog2()),
             bottom: place.top() + i64::from(rows.ilog2()),
         })
+    }
+
+    /// The cells moved into the top left corner, and the column and row that they came from.
+    pub fn cornered(&self) -> Option<(i64, i64, Block)> {
+        let Rect { left, top, .. } = self.bounds(Place::default())?;
+        let group = [self, &Block::EMPTY, &Block::EMPTY, &Block::EMPTY];
+        Some((left, top, Block::window(group, left as usize, top as usize)))
     }
 
     /// The first live cell in reading order, were the block at `place`.

@@ -32,7 +32,7 @@ mod universe;
 use anyhow::{Context, Result};
 
 pub use self::tiles::Resources;
-pub use self::universe::{Engine, Notes, Run, Runs, Universe, Viewport};
+pub use self::universe::{Engine, Notes, Run, Universe, Viewport};
 
 /// The generation that comes `generations` after another. It has to fit a Lua integer.
 fn later(generation: u64, generations: u64) -> Result<u64> {

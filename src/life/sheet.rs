@@ -108,16 +108,17 @@ impl Sheet {
     /// Like `merge`, for a block whose first cell is anywhere. Its cells must be in the plane.
     pub fn stamp(&mut self, op: SetOp, x: i128, y: i128, block: &Block) {
         let corner = Place { x: (x >> LEVEL) as i64, y: (y >> LEVEL) as i64 };
-        let (x, y) = ((x & 31) as usize, (y & 31) as usize);
-        for down in 0..=usize::from(y > 0) {
-            for across in 0..=usize::from(x > 0) {
-                // Seen from the target, an unaligned block lies in the next column or row.
-                let mut group = [&Block::EMPTY; 4];
-                group[usize::from(x > 0 && across == 0) + 2 * usize::from(y > 0 && down == 0)] =
-                    block;
-                let part = Block::window(group, (32 - x) % 32, (32 - y) % 32);
-                self.merge(op, corner.offset(across as i64, down as i64), &part);
-            }
+        let (x, y) = ((x & 31) as i64, (y & 31) as i64);
+        let Some(Rect { left, top, right, bottom }) = block.bounds(Place::default()) else {
+            return;
+        };
+        let moved = Rect { left: left + x, top: top + y, right: right + x, bottom: bottom + y };
+        for Place { x: across, y: down } in Place::covering(moved) {
+            // Seen from the target, an unaligned block lies in the next column or row.
+            let mut group = [&Block::EMPTY; 4];
+            group[usize::from(x > 0 && across == 0) + 2 * usize::from(y > 0 && down == 0)] = block;
+            let part = Block::window(group, (-x & 31) as usize, (-y & 31) as usize);
+            self.merge(op, corner.offset(across, down), &part);
         }
     }
 

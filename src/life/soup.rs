@@ -28,7 +28,7 @@ pub fn random(width: u64, height: u64, density: f64, seed: u64, rule: Rule) -> R
                 if digits >> digit & 1 == 1 { row | coins } else { row & coins }
             }),
         };
-        for place in (0..=last.y).flat_map(|y| (0..=last.x).map(move |x| Place { x, y })) {
+        for place in Place::covering(rect) {
             stop::check()?;
             let block = Block::from_rows(|_| row())
                 .combined(SetOp::Intersection, &Block::mask(place, rect));

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::separate::separate;
 use crate::job::stop;
 use crate::life::cycle::Cycle;
+use crate::life::geometry::Rect;
 use crate::life::rule::Rule;
 use crate::life::sheet::Sheet;
 use crate::life::tiles::Tiles;
@@ -68,6 +69,12 @@ impl Course {
 }
 
 impl Cluster {
+    /// How far it moves in a multiple of its period.
+    pub fn travel(&self, generations: u64) -> [i64; 2] {
+        [self.cycle.dx, self.cycle.dy]
+            .map(|distance| distance * (generations / self.cycle.period) as i64)
+    }
+
     /// None if the cells do not recur within `longest` generations.
     pub fn study(
         cells: Sheet,
@@ -112,6 +119,22 @@ pub struct Placed {
 }
 
 impl Placed {
+    pub fn may_meet(&self, other: &Placed) -> bool {
+        self.cluster.course.last_touch(&other.cluster.course, self.offset_of(other), 0.0).is_some()
+    }
+
+    /// The cells from which anything could come to touch it in a multiple of its period; none near
+    /// the end of the plane.
+    pub fn within_reach(&self, generations: u64) -> Option<Rect> {
+        let (Course { low, high, .. }, travel) =
+            (self.cluster.course, self.cluster.travel(generations));
+        // Two cells for touching, and one for the fractions that the casts drop.
+        let reach = generations as i64 + 3;
+        let [left, top] = [0, 1].map(|axis| low[axis] as i64 + travel[axis].min(0) - reach);
+        let [right, bottom] = [0, 1].map(|axis| high[axis] as i64 + travel[axis].max(0) + reach);
+        Rect { left, top, right, bottom }.shifted(self.x, self.y).ok()
+    }
+
     fn offset_of(&self, other: &Placed) -> [f64; 2] {
         [other.x - self.x, other.y - self.y]
             .map(|distance| i64::try_from(distance).map_or(distance as f64, |near| near as f64))

@@ -8,6 +8,7 @@
 //! The same few clusters turn up in every soup, so a surveyor remembers those that it has studied.
 
 mod cluster;
+mod escort;
 mod separate;
 mod settle;
 
@@ -21,7 +22,7 @@ use self::cluster::{Cluster, Placed};
 pub use self::settle::Patience;
 use super::block::{Block, Place, SetOp};
 use super::cycle::Cycle;
-use super::geometry::Rect;
+
 use super::islands::{Island, Islands};
 use super::rule::Rule;
 use super::sheet::Sheet;
@@ -58,15 +59,15 @@ pub struct Surveyor {
     rule: Rule,
     /// By their cells, moved into the corner, for each parity of the generation that matters.
     known: [FxHashMap<Block, Arc<Cluster>>; 2],
+    /// A bit for each population below 64 that a known spaceship has.
+    ship_sizes: u64,
 }
 
 impl Surveyor {
     /// On a bounded grid, the caller must already know that the whole pattern recurs.
     fn survey(&mut self, tiles: &Tiles, window: u64) -> Result<Verdict> {
         let grid = tiles.rule().grid();
-        if tiles.rule().name().split(':').next() != Some(self.rule.name()) {
-            *self = Surveyor { rule: tiles.rule().unbounded(), ..Surveyor::default() };
-        }
+        self.adopt(tiles.rule());
         let (generation, start) = (tiles.generation(), tiles.sheet());
         let mut islands = Islands::new(tiles.clone().trace(start.clone(), window)?, 2, grid);
         let mut clusters = Vec::new();
@@ -74,14 +75,7 @@ impl Surveyor {
             let (x, y, cluster) = match island {
                 Island::Small { x, y, cells } => {
                     let cells = cells.combined(SetOp::Intersection, &start.window(x, y));
-                    let Some(Rect { left, top, .. }) = cells.bounds(Place::default()) else {
-                        continue;
-                    };
-                    let cells = Block::window(
-                        [&cells, &Block::EMPTY, &Block::EMPTY, &Block::EMPTY],
-                        left as usize,
-                        top as usize,
-                    );
+                    let Some((left, top, cells)) = cells.cornered() else { continue };
                     (
                         x + i128::from(left),
                         y + i128::from(top),
@@ -122,8 +116,7 @@ impl Surveyor {
         generation: u64,
         window: u64,
     ) -> Result<Option<Arc<Cluster>>> {
-        let known =
-            &mut self.known[if self.rule.alternates() { generation as usize % 2 } else { 0 }];
+        let known = &mut self.known[self.rule.parity(generation) as usize];
         if let Some(cluster) = known.get(&cells) {
             return Ok(Some(cluster.clone()));
         }
@@ -133,8 +126,31 @@ impl Surveyor {
             known.clear();
         }
         known.extend(cluster.clone().map(|cluster| (cells, cluster)));
+        if cluster.as_ref().is_some_and(|cluster| cluster.cycle.moves()) {
+            self.ship_sizes |= size_bit(&cells);
+        }
         Ok(cluster)
     }
+
+    /// The spaceship that a block holds, with its cells moved into the corner, if it is a known one.
+    fn known_ship(&self, place: Place, block: &Block, generation: u64) -> Option<(Placed, Block)> {
+        let (left, top, cells) =
+            (self.ship_sizes & size_bit(block) != 0).then(|| block.cornered())??;
+        let cluster = self.known[self.rule.parity(generation) as usize].get(&cells)?;
+        let (x, y) = ((place.left() + left).into(), (place.top() + top).into());
+        cluster.cycle.moves().then(|| (Placed { x, y, cluster: cluster.clone() }, cells))
+    }
+
+    /// Forgets what was learnt in another rule.
+    fn adopt(&mut self, rule: &Rule) {
+        if rule.name().split(':').next() != Some(self.rule.name()) {
+            *self = Surveyor { rule: rule.unbounded(), ..Surveyor::default() };
+        }
+    }
+}
+
+fn size_bit(block: &Block) -> u64 {
+    1_u64.unbounded_shl(block.population() as u32)
 }
 
 impl Ash {

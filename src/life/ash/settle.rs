@@ -2,13 +2,15 @@
 
 use anyhow::{Context, Result};
 
+use super::escort::Escort;
 use super::{Ash, Surveyor, Verdict};
+use crate::job::progress::Meter;
 use crate::life::Universe;
 use crate::life::cycle::Cycle;
 use crate::life::tiles::Tiles;
 
 /// The generations between samples of the population: a multiple of all the common periods.
-const BEAT: u64 = 12;
+pub const BEAT: u64 = 12;
 
 /// When to give a pattern up.
 #[derive(Clone, Copy, Debug)]
@@ -130,32 +132,62 @@ impl Surveyor {
         &mut self,
         tiles: &mut Tiles,
         patience: Patience,
-        mut history: Option<&mut Vec<u64>>,
+        history: Option<&mut Vec<u64>>,
     ) -> Result<Option<Outcome>> {
         if tiles.rule().grid().is_bounded() {
             return Ok(find_loop(tiles, patience, history)?.map(Outcome::Loop));
         }
-        let mut lookout = Lookout::default();
-        let mut left = patience.generations;
+        self.adopt(tiles.rule());
+        let (mut escort, start) = (Escort::default(), tiles.generation());
+        let outcome = self.run_escorted(tiles, &mut escort, patience, history);
+        escort.disband(tiles, (tiles.generation() - start) % BEAT)?;
+        outcome
+    }
+
+    fn run_escorted(
+        &mut self,
+        tiles: &mut Tiles,
+        escort: &mut Escort,
+        patience: Patience,
+        mut history: Option<&mut Vec<u64>>,
+    ) -> Result<Option<Outcome>> {
+        let (mut lookout, mut done) = (Lookout::default(), 0);
+        let meter = Meter::new("generations", None);
         loop {
-            let population = tiles.population();
+            let population = tiles.population() + escort.population(done % BEAT);
             if population > patience.population {
                 return Ok(None);
             }
-            let due = if left == 0 { Some(lookout.window()) } else { lookout.note(population) };
-            match due.map(|window| self.survey(tiles, window)).transpose()? {
-                Some(Verdict::Settled(ash)) => return Ok(Some(Outcome::Ash(ash))),
-                _ if left == 0 => return Ok(None),
-                Some(Verdict::Passing(generations)) => lookout.wait(generations),
-                Some(Verdict::Active) => lookout.wait(0),
-                None => {}
+            let left = patience.generations - done;
+            if let Some(window) =
+                if left == 0 { Some(lookout.window()) } else { lookout.note(population) }
+            {
+                escort.disband(tiles, done % BEAT)?;
+                match self.survey(tiles, window)? {
+                    Verdict::Settled(ash) => return Ok(Some(Outcome::Ash(ash))),
+                    _ if left == 0 => return Ok(None),
+                    Verdict::Passing(generations) => lookout.wait(generations),
+                    Verdict::Active => lookout.wait(0),
+                }
+            } else if done % (3 * BEAT) == 0 {
+                escort.gather(tiles, self);
+                meter.add(3 * BEAT);
             }
-            let generations = left.min(BEAT);
-            match &mut history {
-                Some(history) => tiles.record(generations, history)?,
-                None => tiles.advance(generations)?,
+            let (generations, before) = (left.min(BEAT), tiles.generation());
+            let stepped = match &mut history {
+                Some(history) => (1..=generations).try_for_each(|into_beat| {
+                    tiles
+                        .advance(1)
+                        .map(|()| history.push(tiles.population() + escort.population(into_beat)))
+                }),
+                None => tiles.advance(generations),
+            };
+            // A step can fail after its last generation, and the ships must not be left behind.
+            if tiles.generation() - before == BEAT {
+                escort.keep_up(tiles);
             }
-            left -= generations;
+            stepped?;
+            done += generations;
         }
     }
 }

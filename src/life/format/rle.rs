@@ -35,13 +35,6 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
             continue;
         }
         if body.is_finished {
-            if is_header(text) {
-                bail!(source.error(
-                    line.number,
-                    0,
-                    "a second pattern starts here; a file can hold only one"
-                ));
-            }
             header.comment(if text.starts_with('#') { comment_text(text) } else { text });
         } else if text.starts_with('#') && last > 0 {
             header.comment(comment_text(text));

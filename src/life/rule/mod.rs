@@ -101,6 +101,11 @@ impl Rule {
         self.0.alternates
     }
 
+    /// The parity of a generation, or 0 if it makes no difference.
+    pub fn parity(&self, generation: u64) -> u64 {
+        generation & u64::from(self.alternates())
+    }
+
     /// The table that takes `generation` to the next. It leaves empty space empty.
     pub fn table(&self, generation: u64) -> &Table {
         &self.0.tables[(generation % 2) as usize]

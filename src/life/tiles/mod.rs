@@ -83,7 +83,7 @@ pub struct Tiles {
 impl Tiles {
     /// The cells must lie in the rule's grid.
     pub fn new(cells: Sheet, rule: Rule, generation: u64) -> Tiles {
-        let room = cells.slots() + cells.slots() / 8 + 16;
+        let room = cells.slots() + cells.slots() / 8 + 32;
         fn list<T>(first: T, room: usize) -> Vec<T> {
             let mut list = Vec::with_capacity(room);
             list.push(first);
@@ -98,7 +98,7 @@ impl Tiles {
             states: list(State::Asleep, room),
             index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
             awake: Vec::with_capacity(room),
-            changes: Vec::new(),
+            changes: Vec::with_capacity(room),
             resting: [0; 2],
             edits: Sheet::default(),
             margin: SHORTEST_EPOCH,
@@ -155,6 +155,12 @@ impl Tiles {
             .filter(|(_, block)| !block.is_empty())
     }
 
+    /// The blocks of the tiles that are awake, empty ones included.
+    pub fn awake_blocks(&self) -> impl Iterator<Item = (Place, &Block)> {
+        let plane = &self.planes[self.now()];
+        self.awake.iter().map(|&tile| (self.places[tile as usize], &plane[tile as usize]))
+    }
+
     /// Visits the blocks that meet `rect`, by looking up its places or by going through all the
     /// tiles, whichever are fewer.
     pub fn visit(&self, rect: Rect, mut visit: impl FnMut(Place, &Block)) {
@@ -162,9 +168,7 @@ impl Tiles {
         if i128::from(last.x - first.x + 1) * i128::from(last.y - first.y + 1)
             < self.places.len() as i128 / 4
         {
-            let places =
-                (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Place { x, y }));
-            let blocks = places.map(|place| (place, self.block(place)));
+            let blocks = Place::covering(rect).map(|place| (place, self.block(place)));
             blocks
                 .filter(|(_, block)| !block.is_empty())
                 .for_each(|(place, block)| visit(place, block));
@@ -203,13 +207,10 @@ impl Tiles {
         self.step(generations, &Resources::default())
     }
 
-    /// Steps, and adds the population of each new generation to `history`.
-    pub fn record(&mut self, generations: u64, history: &mut Vec<u64>) -> Result<()> {
-        for _ in 0..generations {
-            self.advance(1)?;
-            history.push(self.population());
-        }
-        Ok(())
+    /// A few generations of a small pattern, which have to be run even after Ctrl-C.
+    pub fn advance_regardless(&mut self, generations: u64) -> Result<()> {
+        self.wake_around_edits()?;
+        (0..generations).try_for_each(|_| self.run(1, None))
     }
 
     /// Adds to `trace` every cell that is alive in any of the next `generations`.
@@ -252,38 +253,41 @@ impl Tiles {
                     goal - self.generation,
                 );
             }
-            self.next_generation(crew.as_ref());
-            if self.credit == 0 {
-                self.plan()?;
-                if self.generation >= counted + 64 || self.awake.len() > 1000 {
-                    resources
-                        .count(self.generation - std::mem::replace(&mut counted, self.generation));
-                }
+            // An epoch of a huge universe would keep Ctrl-C waiting.
+            let most = if self.awake.len() > 1 << 16 { 1 } else { goal - self.generation };
+            self.run(most, crew.as_ref())?;
+            if self.generation >= counted + 64 || self.awake.len() > 1000 {
+                resources.count(self.generation - std::mem::replace(&mut counted, self.generation));
             }
         }
         resources.count(goal - counted);
         Ok(())
     }
 
-    fn next_generation(&mut self, crew: Option<&Crew>) {
-        self.credit -= 1;
-        let margin = (self.credit == 0).then_some(self.margin);
-        if margin.is_some() {
-            self.changes.resize(self.awake.len(), Change::default());
+    /// Runs to the end of the epoch and plans the next, unless that is more than `most` generations.
+    fn run(&mut self, most: u64, crew: Option<&Crew>) -> Result<()> {
+        let is_bounded = self.rule.grid().is_bounded();
+        self.changes.resize(self.awake.len(), Change::default());
+        for _ in 0..most.min(self.credit.into()) {
+            self.credit -= 1;
+            let margin = (self.credit == 0).then_some(self.margin);
+            let seam = is_bounded.then(|| self.step_seam());
+            let [even, odd] = &mut self.planes;
+            let (from, to) =
+                if self.generation.is_multiple_of(2) { (even, odd) } else { (odd, even) };
+            let watch = margin.zip(Some(&mut self.changes[..]));
+            // SAFETY: `awake` lists each tile at most once, and it and `links` only name tiles that exist.
+            let sweep = unsafe { Sweep::new(from, to, &self.links, &self.awake, watch) };
+            match crew {
+                Some(crew) => crew.run(&self.rule, self.generation, sweep),
+                None => self.rule.circuit(self.generation).run(sweep),
+            }
+            self.generation += 1;
+            self.work += self.awake.len() as u64;
+            if let Some(seam) = seam {
+                self.finish_seam(seam, margin);
+            }
         }
-        let seam = self.step_seam();
-        let [even, odd] = &mut self.planes;
-        let (from, to) = if self.generation.is_multiple_of(2) { (even, odd) } else { (odd, even) };
-        // SAFETY: `awake` lists each tile at most once, and it and `links` only name tiles that exist.
-        let sweep = unsafe {
-            Sweep::new(from, to, &self.links, &self.awake, margin.zip(Some(&mut self.changes)))
-        };
-        match crew {
-            Some(crew) => crew.run(&self.rule, self.generation, sweep),
-            None => self.rule.circuit(self.generation).run(sweep),
-        }
-        self.generation += 1;
-        self.work += self.awake.len() as u64;
-        self.finish_seam(seam, margin);
+        if self.credit == 0 { self.plan() } else { Ok(()) }
     }
 }

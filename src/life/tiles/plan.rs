@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::sweep::Change;
 use super::{DIRECTIONS, Tiles};
-use crate::life::block::{Block, Place};
+use crate::life::block::{Block, Place, bits};
 use crate::life::geometry::past_the_plane;
 
 /// Margins are multiples of the four rows that share a lane, and reach no farther than one tile.
@@ -54,10 +54,12 @@ impl Tiles {
         }
         // The tiles were woken for the old margin. The new one is what this epoch will look for.
         self.credit = self.margin;
-        let idle = before - changed;
-        if before >= 64 && idle * 16 < before {
+        // Doubling the margin about doubles the tiles that are woken for nothing, and halves the
+        // planning, which costs a step and a half for each tile.
+        let waste = (before - changed) * self.margin as usize;
+        if before >= 32 && waste * 4 < before * 3 {
             self.margin = (self.margin * 2).min(LONGEST_EPOCH);
-        } else if idle * 5 > before {
+        } else if waste > before * 2 {
             self.margin = (self.margin / 2).max(SHORTEST_EPOCH);
         }
         Ok(())
@@ -85,18 +87,14 @@ impl Tiles {
         past_the_plane()
     }
 
-    #[inline]
+    #[inline(always)]
     fn wake_around(&mut self, tile: usize, change: Change) -> Result<(), OffThePlane> {
         self.states[tile] = State::Wanted;
         if self.rule.grid().is_bounded() && self.is_near_seam(tile) {
             return self.wake_across_seam(tile);
         }
-        let directions = change.directions();
-        for direction in 0..8 {
-            // Choosing the tile itself, where there is nothing to do, saves an unpredictable branch.
-            let wanted = directions >> direction & 1 == 1;
-            let neighbour =
-                std::hint::select_unpredictable(wanted, self.links[tile][direction] as usize, tile);
+        for direction in bits(change.directions().into()) {
+            let neighbour = self.links[tile][direction] as usize;
             if self.states[neighbour] == State::Asleep {
                 self.wake_neighbour(tile, direction)?;
             } else {

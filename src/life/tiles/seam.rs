@@ -115,11 +115,7 @@ impl Tiles {
     }
 
     /// Computes the seam's next generation, to replace what the sweep will make of it.
-    #[inline]
     pub(super) fn step_seam(&self) -> Vec<Stepped> {
-        if !self.rule.grid().is_bounded() {
-            return Vec::new();
-        }
         let [across, down] = self.axes();
         let on_seam = |(_, tile): &(usize, usize)| {
             across.is_near(self.places[*tile].x, 0) || down.is_near(self.places[*tile].y, 0)
@@ -134,7 +130,6 @@ impl Tiles {
             .collect()
     }
 
-    #[inline]
     pub(super) fn finish_seam(&mut self, seam: Vec<Stepped>, margin: Option<u32>) {
         let now = self.now();
         for (position, next, replaced) in seam {

@@ -1,6 +1,7 @@
 //! One generation of a list of tiles: the loop in which the tile engine spends its time.
 
 use std::marker::PhantomData;
+use std::mem::replace;
 use std::ops::Range;
 
 use crate::life::block::Block;
@@ -40,19 +41,18 @@ impl Change {
     /// A bit for each neighbour within the margin of the change, in the order of a tile's links.
     #[inline]
     pub fn directions(self) -> u8 {
-        let (top, bottom) = (u8::MAX >> (8 - self.depth), u8::MAX << (8 - self.depth));
-        let Change { rows, left, right, .. } = self;
-        let reached = [
-            left & top,
-            rows & top,
-            right & top,
-            left,
-            right,
-            left & bottom,
-            rows & bottom,
-            right & bottom,
-        ];
-        (0..8).fold(0, |directions, i| directions | u8::from(reached[i] != 0) << i)
+        let (top, bottom) = (0xff_u64 >> (8 - self.depth), 0xff_u64 << (8 - self.depth) & 0xff);
+        // Byte d has the rows that count for direction d. Its top bit is set if there are any,
+        // and the multiplication gathers those eight bits.
+        let [rows, left, right] = [self.rows, self.left, self.right].map(u64::from);
+        let sides = left | rows << 8 | right << 16;
+        let reached = (sides & (top * 0x01_0101))
+            | left << 24
+            | right << 32
+            | (sides & (bottom * 0x01_0101)) << 40;
+        const LOW: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let any = (((reached & LOW) + LOW) | reached) & !LOW;
+        (any.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
     }
 }
 
@@ -77,7 +77,7 @@ impl<'a> Sweep<'a> {
         to: &'a mut [Block],
         links: &'a [[u32; 8]],
         tiles: &'a [u32],
-        watch: Option<(u32, &'a mut Vec<Change>)>,
+        watch: Option<(u32, &'a mut [Change])>,
     ) -> Sweep<'a> {
         Sweep {
             from: from.as_ptr(),
@@ -111,18 +111,30 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Steps the tile at a position of the list, and returns the lanes in which it changed.
+    /// The tile at a position of the list, or the last one, among its neighbours in reading order.
     #[inline(always)]
-    fn step<V: Lanes>(&self, logic: &impl Logic, position: usize) -> V {
-        // SAFETY: `run` keeps `position` below `count`; `new` was promised valid indices, and that
-        // nobody else writes this tile; and the plane that is read is not the one that is written.
+    fn around(&self, position: usize) -> [usize; 9] {
+        // SAFETY: `run` leaves an empty list alone, and `new` was promised valid indices.
+        let (tile, [nw, n, ne, w, e, sw, s, se]) = unsafe {
+            let tile = *self.tiles.add(position.min(self.count - 1)) as usize;
+            (tile, &*self.links.add(tile))
+        };
+        macro_rules! widened {
+            ($($tile:expr),*) => { [$($tile as usize),*] };
+        }
+        widened![*nw, *n, *ne, *w, tile, *e, *sw, *s, *se]
+    }
+
+    /// Steps the middle one of nine tiles, and returns the lanes in which it changed.
+    #[inline(always)]
+    fn step<V: Lanes>(&self, logic: &impl Logic, tiles: [usize; 9]) -> V {
+        // SAFETY: `new` was promised valid indices, and that nobody else writes this tile; and
+        // the plane that is read is not the one that is written.
         let (around, target) = unsafe {
-            let tile = *self.tiles.add(position) as usize;
-            let [nw, n, ne, w, e, sw, s, se] = *self.links.add(tile);
             macro_rules! blocks {
-                ($($tile:expr),*) => { [$(&*self.from.add($tile as usize)),*] };
+                ($($i:expr),*) => { [$(&*self.from.add(tiles[$i])),*] };
             }
-            (blocks![nw, n, ne, w, tile, e, sw, s, se], &mut *self.to.add(tile))
+            (blocks![0, 1, 2, 3, 4, 5, 6, 7, 8], &mut *self.to.add(tiles[4]))
         };
         let next = kernel::step_block::<V>(logic, around);
         let mut differing = V::splat(0);
@@ -139,14 +151,21 @@ impl Task for Sweep<'_> {
 
     #[inline(always)]
     fn run<V: Lanes>(self, logic: &impl Logic) {
+        if self.count == 0 {
+            return;
+        }
+        // Links are read one tile ahead, so that the vector units never wait for an address.
+        let mut upcoming = self.around(0);
         let Some((margin, changes)) = self.watch else {
             for position in 0..self.count {
-                self.step::<V>(logic, position);
+                self.step::<V>(logic, replace(&mut upcoming, self.around(position + 1)));
             }
             return;
         };
         for position in 0..self.count {
-            let change = Change::from_lanes(self.step::<V>(logic, position), margin);
+            let differing =
+                self.step::<V>(logic, replace(&mut upcoming, self.around(position + 1)));
+            let change = Change::from_lanes(differing, margin);
             // SAFETY: `new` checked that there is a change for each tile of the list.
             unsafe { changes.add(position).write(change) };
         }

@@ -32,7 +32,7 @@ impl Tree {
         // The result is the middle half, and has to hold all that can grow from the pattern.
         let level = self.level.max(exponent + 1) + 2;
         let root = store.pad(self.root(), self.level, level);
-        let parity = if rule.alternates() { generation % 2 } else { 0 };
+        let parity = rule.parity(generation);
         let result = Leap { store: &mut store, rule, exponent, parity }.result(root, level)?;
         Ok((self.sibling(&mut store, result, level - 1), store.work - start))
     }

@@ -21,8 +21,8 @@ const LEAF: Id = 1 << 31;
 const PAGE: usize = 1024;
 /// The estimated nanoseconds between looks at the budget, the cap and Ctrl-C.
 const CHECK_EVERY: u64 = 20_000;
-/// A store smaller than this is not worth collecting.
-const SMALL: usize = 32 << 20;
+/// A store smaller than this is not collected: much of its garbage would be computed again.
+const SMALL: usize = 128 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
@@ -50,7 +50,9 @@ struct Table {
 
 impl Table {
     fn with_room(count: usize) -> Table {
-        Table { slots: vec![0; (count * 2).next_power_of_two().max(64)], count: 0 }
+        let slots = vec![0; (count * 2).next_power_of_two().max(64)];
+        prefer_huge_pages(&slots);
+        Table { slots, count: 0 }
     }
 
     #[inline]
@@ -208,6 +210,10 @@ impl Store {
         let hash = hash(children);
         self.node_table.find(hash, |id| self.children(id) == children).unwrap_or_else(|at| {
             let id = self.nodes.len() as Id;
+            if self.nodes.len() == self.nodes.capacity() {
+                self.nodes.reserve(1);
+                prefer_huge_pages(&self.nodes);
+            }
             self.nodes.push(Node { children, ..Node::default() });
             self.node_table.fill(at, hash, id);
             id
@@ -352,6 +358,18 @@ impl Store {
         (1..=counts[1] as Id)
             .for_each(|id| self.leaf_table.insert(leaf_hash(self.block(id)), id | LEAF));
         self.kept = self.bytes();
+    }
+}
+
+/// Lookups land all over a table, so with small pages most of them would also miss the TLB.
+fn prefer_huge_pages<T>(_table: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x40_0000.. = _table.capacity() * size_of::<T>() {
+        // Advice for just a part of the allocator's mapping would keep it from being resized in place.
+        let into_page = _table.as_ptr().addr() % 4096;
+        let start = _table.as_ptr().wrapping_byte_sub(into_page).cast_mut().cast();
+        // SAFETY: this advice changes how pages are backed and never what they hold. It may be refused.
+        unsafe { libc::madvise(start, into_page + bytes, libc::MADV_HUGEPAGE) };
     }
 }
 

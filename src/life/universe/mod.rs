@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-pub use self::read::{Run, Runs, Viewport};
+pub use self::read::{Run, Viewport};
 pub use self::step::Engine;
 use self::step::Pilot;
 use super::block::{Block, Place};

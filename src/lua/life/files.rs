@@ -1,20 +1,40 @@
 //! Reading and writing patterns, and the notes that come with them.
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use mlua::{Lua, LuaString, Table};
 
 use super::convert::change;
+use crate::base::library;
 use crate::base::save::{extension, save};
 use crate::base::source::{Source, decode, unpack};
-use crate::life::Universe;
 use crate::life::format::{self, Format};
+use crate::life::{Universe, apgcode};
 use crate::lua::{Api, New, Obj, Options, Ref, view};
 
+fn from_stream(name: &str, stream: impl Read) -> Result<Source> {
+    Ok(Source::new(name, decode(&unpack(stream, 0)?)))
+}
+
 fn parse(_: &Lua, (text, options): (LuaString, Options)) -> Result<New<Universe>> {
-    let bytes = text.as_bytes();
-    let source = Source::new("text", decode(&unpack(&bytes[..], bytes.len() as u64)?));
+    Ok(New(format::read(&from_stream("text", &text.as_bytes()[..])?, options.get("rule")?)?))
+}
+
+fn open(_: &Lua, (path, options): (PathBuf, Options)) -> Result<New<Universe>> {
+    let text = path.to_string_lossy();
+    let source = if text == "-" {
+        from_stream("standard input", std::io::stdin())?
+    } else if path.exists() && !path.is_dir() {
+        Source::read(&path)?
+    } else if text.contains(['!', '$', '\n']) || apgcode::is_code(&text) && !text.contains('.') {
+        Source::new("text", text)
+    } else if text.contains(['.', '/', '\\']) {
+        Source::read(&path)?
+    } else {
+        library::load("life", &text)?
+    };
     Ok(New(format::read(&source, options.get("rule")?)?))
 }
 
@@ -67,6 +87,12 @@ pub fn declare(api: &mut Api) {
         "As life.load, from a string. A drawing of dots and O may be indented.",
         r#"print(life.parse("2o$2o!") == life.parse("xs4_33")) --> true"#,
         parse,
+    );
+    api.bind(
+        "life.open(argument: string, options?: {rule?: string}): life.Universe",
+        "The pattern that a script's argument stands for: a file, - for standard input, RLE, an apgcode or a name from the library.",
+        r#"print(life.open "block" == life.open "2o$2o!") --> true"#,
+        open,
     );
     api.bind(
         "life.Universe:save(path: string, options?: {format?: string}|lab.PictureOptions|life.DrawOptions|life.RunOptions): life.Universe",
