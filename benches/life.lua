@@ -42,7 +42,9 @@ end
 local function soup(side, rule)
   return function()
     local key = side .. rule
-    if not scratch[key] then life.random({ width = side, height = side, rule = rule, seed = 1 }):save(scratch_file(key)) end
+    if not scratch[key] then
+      life.random({ width = side, height = side, rule = rule, seed = 1 }):save(scratch_file(key))
+    end
     return scratch[key]
   end
 end
@@ -59,8 +61,8 @@ end
 ---@return fun(): string, number
 local function ours(job, engine, threads)
   return function()
-    local u = life.load(job.file())
-    return bench.time(function() return u:step(job.generations, { engine = engine, threads = threads or 1 }):population { text = true } end)
+    local u, options = life.load(job.file()), { engine = engine, threads = threads or 1 }
+    return bench.time(function() return u:step(job.generations, options):population { text = true } end)
   end
 end
 
@@ -97,13 +99,15 @@ local function memory(job)
   return ("peak %.0f MB, against %.0f MB"):format(peak(code), bench.peak_megabytes(golly_command(job, job.generations)))
 end
 
+local breeder = golly_pattern "Life/Breeders/breeder.lif"
+
 ---@type LifeJob[]
 local jobs = {
   { name = "2048² soup", file = soup(2048, "B3/S23"), generations = 1000, engine = "tiles", target = 8 },
   { name = "4096² soup", file = soup(4096, "B3/S23"), generations = 1000, engine = "tiles", target = 8 },
-  { name = "breeder", file = golly_pattern "Life/Breeders/breeder.lif", generations = 10000, engine = "tiles", best = "hashlife", target = 5 },
-  { name = "2048² soup in B36/S23", file = soup(2048, "B36/S23"), generations = 1000, engine = "tiles", target = 5 },
-  { name = "2048² soup in B3/S23-a4i", file = soup(2048, "B3/S23-a4i"), generations = 1000, engine = "tiles", target = 2 },
+  { name = "breeder", file = breeder, generations = 10000, engine = "tiles", best = "hashlife", target = 5 },
+  { name = "2048² in B36/S23", file = soup(2048, "B36/S23"), generations = 1000, engine = "tiles", target = 5 },
+  { name = "2048² in B3/S23-a4i", file = soup(2048, "B3/S23-a4i"), generations = 1000, engine = "tiles", target = 2 },
   { name = "2048² torus", file = soup(2048, "B3/S23:T2048,2048"), generations = 1000, engine = "tiles", target = 200 },
 }
 local first_hashlife = #jobs + 1
@@ -114,8 +118,8 @@ for file, exponent in lab.sorted {
   ["demonoid-c512-hashlife-friendly.mc.gz"] = 20,
   ["hexadecimal.mc.gz"] = 20,
 } do
-  local name = ("%s to 2^%d"):format(file:match "[^.]+", exponent)
-  jobs[#jobs + 1] = { name = name, file = golly_pattern("HashLife/" .. file), generations = 1 << exponent, engine = "hashlife", target = 1 }
+  local name, path = ("%s to 2^%d"):format(file:match "[^.]+", exponent), golly_pattern("HashLife/" .. file)
+  jobs[#jobs + 1] = { name = name, file = path, generations = 1 << exponent, engine = "hashlife", target = 1 }
 end
 
 local rows = {}
@@ -203,7 +207,8 @@ rows[#rows + 1] = {
 ---@return fun(): integer, number
 local function search(soups, threads)
   return function()
-    return bench.time(function() return soups - life.search({ soups = soups, seed = "k_bench", threads = threads }).unsettled_count end)
+    local options = { soups = soups, seed = "k_bench", threads = threads }
+    return bench.time(function() return soups - life.search(options).unsettled_count end)
   end
 end
 
@@ -229,17 +234,25 @@ rows[#rows + 1] = {
   peer_name = "bgolly on the 2048² soup, in which apgsearch does 5,500",
   ours = search(SEARCH_SOUPS, 1),
   peer = golly(jobs[1]),
-  agree = function(settled, population) return settled > 0.999 * SEARCH_SOUPS and population == ours(jobs[1], "tiles")() end,
+  agree = function(settled, population)
+    return settled > 0.999 * SEARCH_SOUPS and population == ours(jobs[1], "tiles")()
+  end,
   target = 1,
   needs = needs_golly,
   note = function()
     local code = "life.search { soups = %d, seed = 'k_bench', threads = 1 }"
-    return ("peak %.0f MB, and %.0f MB for ten times the soups"):format(peak(code:format(SEARCH_SOUPS)), peak(code:format(10 * SEARCH_SOUPS)))
+    local few, many = peak(code:format(10 * SEARCH_SOUPS)), peak(code:format(30 * SEARCH_SOUPS))
+    return ("peak %.0f MB at ten times the soups, and %.0f MB at thirty"):format(few, many)
   end,
 }
 
-rows[#rows + 1] =
-  { name = "life: census on two threads", peer_name = "one thread", ours = search(20000, 2), peer = search(20000, 1), target = 1.8 }
+rows[#rows + 1] = {
+  name = "life: census on two threads",
+  peer_name = "one thread",
+  ours = search(20000, 2),
+  peer = search(20000, 1),
+  target = 1.8,
+}
 rows[#rows + 1] = {
   name = "life: 4096² soup on two threads",
   peer_name = "one thread",

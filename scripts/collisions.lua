@@ -9,6 +9,7 @@ local options = lab.options {
 }
 
 local SHAPE = { position = false, orientation = false }
+local APPROACHES = { { name = "90°", turns = 1, x = 40, y = 0 }, { name = "head-on", turns = 2, x = 40, y = 40 } }
 local glider = life.parse "bo$2bo$3o!"
 
 ---The gliders in the last generation in which each is still just as it would be alone; nil if they miss.
@@ -34,7 +35,7 @@ local function describe(census)
 end
 
 local seen, collisions = {}, {}
-for _, approach in ipairs { { name = "90°", turns = 1, x = 40, y = 0 }, { name = "head-on", turns = 2, x = 40, y = 40 } } do
+for _, approach in ipairs(APPROACHES) do
   for lane = -16, 16 do
     for delay = 0, 7 do
       local other = glider:clone():step(delay):rotate(approach.turns)

@@ -14,7 +14,8 @@ t.equal(life.new():set(2, 1):rotate(1):cell_list(), { -1, 2 })
 t.equal(life.new():set(2, 1):rotate(-1):flip("y"):cell_list(), { 1, 2 })
 
 -- Users store hashes, so these values are a promise.
-t.equal({ acorn:hash(), acorn:hash { position = false, orientation = false } }, { 4658208634575190485, 1150131539812870684 })
+t.equal(acorn:hash(), 4658208634575190485)
+t.equal(acorn:hash { position = false, orientation = false }, 1150131539812870684)
 
 -- Operators make new universes, with the left side's rule and generation.
 local left = life.pattern("block", { rule = "B36/S23" }):step(7)

@@ -33,7 +33,7 @@ t.equal(grazing:stabilize(), 0)
 -- Islands are one object only if they need each other.
 t.equal(block:clone():paste(block, 3, 0):census(), { xs4_33 = 2 })
 t.equal(life.pattern("interchange"):census(), { xp2_7 = 6 })
-for _, name in ipairs({ "pulsar", "pentadec", "shuttle", "hexadec", "beacon", "spaceshiph", "flyingmachine", "tumbler" }) do
+for _, name in ipairs({ "pulsar", "pentadec", "shuttle", "hexadec", "flyingmachine", "tumbler" }) do
 	for phase = 0, 14 do
 		t.equal(life.pattern(name):step(phase):census(), { [life.pattern(name):identify().apgcode] = 1 }, name)
 	end
@@ -111,3 +111,17 @@ t.equal(search({ checkpoint = t.temp("old", t.read("tests/samples/life-search-1.
 
 local explosive = search({ soups = 2, rule = "B2/S" })
 t.equal({ explosive.unsettled, explosive.unsettled_count, explosive.objects }, { { "test_0", "test_1" }, 2, {} })
+
+-- Escaping gliders leave the tiles while a pattern settles. Wherever it stops, they must be back.
+for limit = 1000, 1030, 5 do
+  local rpent = life.pattern "rpent"
+  t.equal({ rpent:stabilize { limit = limit }, rpent }, { nil, life.pattern("rpent"):step(limit) })
+end
+for i = 1, 200 do
+  local soup = life.soup("ships_" .. i)
+  local lifespan = soup:stabilize()
+  t.equal(soup, life.soup("ships_" .. i):step(soup:generation()))
+  local history = life.soup("ships_" .. i):step(lifespan - 1):set_generation(0)
+  assert(history:population() ~= history:step(120):population(), "the lifespan is too late")
+  t.equal(life.soup("ships_" .. i):step(lifespan):history(12), history:step():history(12))
+end

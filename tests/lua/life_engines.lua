@@ -27,7 +27,8 @@ t.equal(fleet:clone():step(400, { engine = "tiles" }), fleet:clone():shift(100, 
 local gun = life.pattern("glidergun"):step(30000, { engine = "hashlife" })
 local other = gun:clone():set_rule("B36/S23"):step(64, { engine = "hashlife" })
 t.equal(other, gun:clone():set_rule("B36/S23"):step(64, { engine = "tiles" }))
-t.equal(lab.map(3, function(i) return gun:clone():step(3e6 * i):population() end, { threads = 2 }), { 505036, 1005036, 1505036 })
+local function later(i) return gun:clone():step(3e6 * i):population() end
+t.equal(lab.map(3, later, { threads = 2 }), { 505036, 1005036, 1505036 })
 t.equal(lab.map(1, function() return gun end)[1]:generation(), 30000)
 
 -- Universes come back from a checkpoint whole.

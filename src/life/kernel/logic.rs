@@ -3,7 +3,8 @@
 use std::mem::MaybeUninit;
 
 use super::lanes::Lanes;
-use crate::life::rule::{ENTRIES, Table};
+use crate::life::block::bits;
+use crate::life::rule::{CENTRE, ENTRIES, Table};
 
 /// A row of cells with what the rows above and below need from it. A rule reads some of the
 /// fields, and the compiler drops the work of the others.
@@ -65,6 +66,13 @@ fn neighbours<V: Lanes>(above: &Row<V>, row: &Row<V>, below: &Row<V>) -> (V, [V;
     (ones, [above.twos, below.twos, row.west & row.east, carry])
 }
 
+/// The four bits of the number of neighbours.
+#[inline(always)]
+fn count<V: Lanes>(above: &Row<V>, row: &Row<V>, below: &Row<V>) -> [V; 4] {
+    let (ones, [a, b, c, d]) = neighbours(above, row, below);
+    [ones, (a ^ b) ^ (c ^ d), (a & b) ^ (c & d) ^ ((a ^ b) & (c ^ d)), (a & b) & (c & d)]
+}
+
 pub trait Logic {
     /// The next state of the middle four of six consecutive rows.
     fn next<V: Lanes>(&self, rows: &[Row<V>; 6]) -> [V; 4];
@@ -117,6 +125,13 @@ impl Totalistic {
     fn quartet<V: Lanes>(&self, bits: usize, cell: V, ones: V) -> V {
         self.pair(bits, cell) ^ (ones & self.pair(bits + 1, cell))
     }
+
+    #[inline(always)]
+    fn decide<V: Lanes>(&self, cell: V, [ones, twos, fours, eights]: [V; 4]) -> V {
+        let low = self.quartet(0, cell, ones) ^ (twos & self.quartet(2, cell, ones));
+        let high = self.quartet(4, cell, ones) ^ (twos & self.quartet(6, cell, ones));
+        low ^ (fours & high) ^ (eights & self.pair(8, cell))
+    }
 }
 
 impl Logic for Totalistic {
@@ -124,17 +139,113 @@ impl Logic for Totalistic {
     fn next<V: Lanes>(&self, rows: &[Row<V>; 6]) -> [V; 4] {
         let mut next = [V::splat(0); 4];
         for i in 0..4 {
-            let (ones, [a, b, c, d]) = neighbours(&rows[i], &rows[i + 1], &rows[i + 2]);
-            let twos = (a ^ b) ^ (c ^ d);
-            let fours = (a & b) ^ (c & d) ^ ((a ^ b) & (c ^ d));
-            let eights = (a & b) & (c & d);
-            let cell = rows[i + 1].centre;
-            let low = self.quartet(0, cell, ones) ^ (twos & self.quartet(2, cell, ones));
-            let high = self.quartet(4, cell, ones) ^ (twos & self.quartet(6, cell, ones));
-            next[i] = low ^ (fours & high) ^ (eights & self.pair(8, cell));
+            next[i] = self.decide(rows[i + 1].centre, count(&rows[i], &rows[i + 1], &rows[i + 2]));
         }
         next
     }
+}
+
+/// A rule that is B/S but for a few arrangements of neighbours, whose results are then flipped.
+#[derive(Clone)]
+pub struct Patched {
+    base: Totalistic,
+    patches: Vec<Patch>,
+}
+
+/// The exceptions for one state of the cell and one count, from 1 to 7.
+#[derive(Clone)]
+struct Patch {
+    /// For the cell and the count's three low bits: all ones where the bit has to be 0.
+    unless: [u32; 4],
+    /// Once the count is known, an arrangement is told by its live neighbours or by its dead ones,
+    /// whichever are fewer. This is all ones if it is the dead.
+    dead: u32,
+    /// Those neighbours, as indices of `columns`, repeated to make four.
+    arrangements: Vec<[u8; 4]>,
+}
+
+impl Patched {
+    pub fn new(table: &Table) -> Patched {
+        let (mut totals, mut patches) = ([[false; 9]; 2], Vec::new());
+        let ones_if = |condition: bool| if condition { u32::MAX } else { 0 };
+        for (cell, count) in (0..2).flat_map(|cell| (0..9).map(move |count| (cell, count))) {
+            let class = (0..ENTRIES).filter(|i| {
+                i & CENTRE == cell * CENTRE && (i & !CENTRE).count_ones() as usize == count
+            });
+            let (alive, dead): (Vec<usize>, Vec<usize>) = class.partition(|&i| table[i]);
+            totals[cell][count] = alive.len() > dead.len();
+            let telling = |i: usize| {
+                let neighbours: Vec<_> =
+                    bits(((if count > 4 { !i } else { i }) & (ENTRIES - 1) & !CENTRE) as u32)
+                        .collect();
+                std::array::from_fn(|n| neighbours[n % neighbours.len()])
+                    .map(|bit| column_index(bit) as u8)
+            };
+            let arrangements: Vec<_> =
+                (if totals[cell][count] { dead } else { alive }).into_iter().map(telling).collect();
+            if !arrangements.is_empty() {
+                let unless = [cell, count & 1, count & 2, count & 4].map(|bit| ones_if(bit == 0));
+                patches.push(Patch { unless, dead: ones_if(count > 4), arrangements });
+            }
+        }
+        Patched { base: Totalistic::new(totals), patches }
+    }
+
+    /// In the time of a diagram's nodes.
+    pub fn cost(&self) -> usize {
+        8 + self.patches.iter().map(|patch| 2 + patch.arrangements.len() * 3 / 2).sum::<usize>()
+    }
+}
+
+impl Logic for Patched {
+    #[inline(always)]
+    fn next<V: Lanes>(&self, rows: &[Row<V>; 6]) -> [V; 4] {
+        let (mut next, mut facts) = ([V::splat(0); 4], [[V::splat(0); 4]; 4]);
+        for i in 0..4 {
+            let (cell, count) = (rows[i + 1].centre, count(&rows[i], &rows[i + 1], &rows[i + 2]));
+            (next[i], facts[i]) =
+                (self.base.decide(cell, count), [cell, count[0], count[1], count[2]]);
+        }
+        let cells = columns(rows);
+        for patch in &self.patches {
+            let (mut found, dead) = ([V::splat(0); 4], V::splat(patch.dead));
+            for arrangement in &patch.arrangements {
+                let mut all = [V::splat(u32::MAX); 4];
+                for &neighbour in arrangement {
+                    for (all, &cells) in all.iter_mut().zip(&cells[neighbour.into()..][..4]) {
+                        *all = *all & (cells ^ dead);
+                    }
+                }
+                for (found, all) in found.iter_mut().zip(all) {
+                    *found = *found | all;
+                }
+            }
+            for i in 0..4 {
+                for (fact, unless) in facts[i].into_iter().zip(patch.unless) {
+                    found[i] = found[i] & (fact ^ V::splat(unless));
+                }
+                next[i] = next[i] ^ found[i];
+            }
+        }
+        next
+    }
+}
+
+/// Six rows' western cells, then their own, then their eastern. Four in a row are one cell of the
+/// neighbourhood for each of the middle rows.
+#[inline(always)]
+fn columns<V: Lanes>(rows: &[Row<V>; 6]) -> [V; 18] {
+    let mut cells = [V::splat(0); 18];
+    for (i, row) in rows.iter().enumerate() {
+        (cells[i], cells[6 + i], cells[12 + i]) = (row.west, row.centre, row.east);
+    }
+    cells
+}
+
+/// Where a bit of the neighbourhood starts in `columns`.
+#[inline(always)]
+fn column_index(bit: usize) -> usize {
+    bit % 3 * 6 + bit / 3
 }
 
 /// Any rule at all, as a reduced binary decision diagram that is evaluated from the bottom up.
@@ -161,6 +272,10 @@ impl Diagram {
             }
         }
         best
+    }
+
+    pub fn cost(&self) -> usize {
+        self.root.into()
     }
 
     fn ordered(table: &Table, order: [usize; 9]) -> Diagram {
@@ -195,16 +310,13 @@ impl Diagram {
 impl Logic for Diagram {
     #[inline(always)]
     fn next<V: Lanes>(&self, rows: &[Row<V>; 6]) -> [V; 4] {
-        let mut cells = [[V::splat(0); 6]; 3];
-        for (i, row) in rows.iter().enumerate() {
-            (cells[0][i], cells[1][i], cells[2][i]) = (row.west, row.centre, row.east);
-        }
+        let cells = columns(rows);
         let mut values = [const { MaybeUninit::<[V; 4]>::uninit() }; 256];
         values[0].write([V::splat(0); 4]);
         values[1].write([V::splat(u32::MAX); 4]);
         let mut count = 2_u8;
         for (cell, nodes) in &self.layers {
-            let column = &cells[cell % 3][cell / 3..];
+            let column = &cells[column_index(*cell)..];
             let cell = [column[0], column[1], column[2], column[3]];
             for &[dead, alive] in nodes {
                 // SAFETY: `ordered` lets a node refer only to the values before its own.

@@ -9,7 +9,7 @@ mod logic;
 
 pub use self::lanes::{Lanes, Portable};
 pub use self::logic::Logic;
-use self::logic::{Diagram, Life, Row, Totalistic};
+use self::logic::{Diagram, Life, Patched, Row, Totalistic};
 use super::block::Block;
 use super::rule::{Rule, Table};
 
@@ -23,6 +23,7 @@ pub trait Task {
 pub enum Circuit {
     Life,
     Totalistic(Totalistic),
+    Patched(Patched),
     Diagram(Diagram),
 }
 
@@ -34,7 +35,10 @@ impl Circuit {
         match totals {
             Some(totals) if totals == life => Circuit::Life,
             Some(totals) => Circuit::Totalistic(Totalistic::new(totals)),
-            None => Circuit::Diagram(Diagram::new(table)),
+            None => match (Patched::new(table), Diagram::new(table)) {
+                (patched, diagram) if patched.cost() < diagram.cost() => Circuit::Patched(patched),
+                (_, diagram) => Circuit::Diagram(diagram),
+            },
         }
     }
 
@@ -43,6 +47,7 @@ impl Circuit {
         match self {
             Circuit::Life => on_this_processor(task, &Life),
             Circuit::Totalistic(logic) => on_this_processor(task, logic),
+            Circuit::Patched(logic) => on_this_processor(task, logic),
             Circuit::Diagram(logic) => on_this_processor(task, logic),
         }
     }
@@ -212,10 +217,13 @@ mod tests {
     fn portable_and_native_kernels_match_the_naive_engine() {
         for name in ["B3/S23", "B3678/S34678", "B1358/S0247", "B2-a4wz/S12k5-j8", "B24/S35H", "B/S"]
         {
-            match Rule::parse(name).unwrap().circuit(0) {
+            let rule = Rule::parse(name).unwrap();
+            agrees_with_the_table(name, &Patched::new(rule.table(0)));
+            agrees_with_the_table(name, &Diagram::new(rule.table(0)));
+            match rule.circuit(0) {
                 Circuit::Life => agrees_with_the_table(name, &Life),
                 Circuit::Totalistic(logic) => agrees_with_the_table(name, logic),
-                Circuit::Diagram(logic) => agrees_with_the_table(name, logic),
+                Circuit::Patched(_) | Circuit::Diagram(_) => {}
             }
         }
     }

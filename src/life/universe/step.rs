@@ -23,13 +23,15 @@ pub enum Engine {
 }
 
 /// Stepping a tile once, and moving one into or out of a tree.
-const TILE_COST: f64 = 15.0;
+const TILE_COST: f64 = 22.0;
 const CONVERSION_COST: f64 = 300.0;
 /// The share of the tiles' time that may be lost on HashLife.
-const SHARE: f64 = 0.1;
+const SHARE: f64 = 0.2;
 /// With less at stake, in all and for each tile, HashLife cannot get past its slow start.
 const LEAST_STAKE: f64 = 500_000.0;
-const LEAST_STAKE_PER_TILE: f64 = 5_000.0;
+const LEAST_STAKE_PER_TILE: f64 = 10_000.0;
+/// What one long run saved must not keep the short ones after it on the wrong engine.
+const MOST_CARRIED: f64 = 50_000_000.0;
 /// The exponent of a tree's first leap.
 const FIRST_STRIDE: u32 = 6;
 
@@ -97,7 +99,7 @@ impl Universe {
     }
 
     fn step_either_way(&mut self, goal: u64, resources: &Resources) -> Result<()> {
-        let mut staked = false;
+        let (mut staked, mut winning) = (false, false);
         while self.generation() < goal {
             let left = goal - self.generation();
             match &mut self.cells {
@@ -120,7 +122,7 @@ impl Universe {
                             activity,
                         };
                         self.plant();
-                        staked = true;
+                        (staked, winning) = (true, false);
                         continue;
                     }
                     // A stretch is long enough to keep threads busy, and short enough to notice growth.
@@ -136,15 +138,24 @@ impl Universe {
                     let mut stake =
                         self.pilot.stake.unwrap_or(LEAST_STAKE + leaves as f64 * CONVERSION_COST);
                     if !std::mem::replace(&mut staked, true) {
-                        stake += rate * left as f64 * SHARE;
+                        stake = stake.min(MOST_CARRIED + leaves as f64 * CONVERSION_COST)
+                            + rate * left as f64 * SHARE;
                     }
                     let could_expand = leaves
                         <= limit::blocks().min((resources.memory / limit::TILE_BYTES / 2) as u128);
-                    let budget = if could_expand { stake as u64 } else { u64::MAX };
+                    // After a win, the next leap may also spend what the tiles would have.
+                    let length = (1_u64 << self.pilot.stride.min(left.trailing_zeros())) as f64;
+                    let credit = if winning { 2.0 * rate * length } else { 0.0 };
+                    let budget = if could_expand { (stake + credit) as u64 } else { u64::MAX };
                     match self.leap(goal, budget, resources)? {
                         Some((generations, cost)) => {
-                            self.pilot.stake =
-                                Some((stake + rate * generations as f64 - cost as f64).max(0.0));
+                            // The pattern may have grown a good deal during the leap.
+                            let leaves = (leaves as f64 + self.tree().size().leaves as f64) / 2.0;
+                            let saving =
+                                leaves * self.pilot.activity * TILE_COST * generations as f64
+                                    - cost as f64;
+                            (self.pilot.stake, winning) =
+                                (Some((stake + saving).max(0.0)), saving > 0.0);
                         }
                         None => {
                             self.tiles()?;
@@ -181,7 +192,8 @@ impl Universe {
         let (cap, mut collected) = (resources.memory, false);
         tree.settle_here();
         loop {
-            let exponent = self.pilot.stride.min((goal - *generation).ilog2());
+            // Odd amounts go first, while the pattern is at its smallest.
+            let exponent = self.pilot.stride.min((goal - *generation).trailing_zeros());
             match tree.leap(rule, *generation, exponent, budget, cap) {
                 Ok((later, _)) if !later.is_in_plane() => return Err(past_the_plane()),
                 Ok((later, cost)) => {
