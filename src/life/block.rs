@@ -74,7 +74,7 @@ impl SetOp {
 
 /// Bit x of a row is column x. Row y is kept at `[y % 4][y / 4]`: each inner array is one vector,
 /// and the rows above and below a lane are in the same lane of the vectors before and after it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(C, align(64))]
 pub struct Block(pub [[u32; 8]; 4]);
 
@@ -99,6 +99,7 @@ impl Block {
     }
 
     /// The block that starts at (x, y) of a 2×2 group of blocks, given in reading order.
+    #[inline]
     pub fn window(group: [&Block; 4], x: usize, y: usize) -> Block {
         let slide = |west: &Block, east: &Block| {
             west.zip(east, |west, east| (west >> x) | ((east << 1) << (31 - x)))
@@ -111,6 +112,27 @@ impl Block {
             vector.copy_from_slice(&lanes.as_flattened()[lane..lane + 8]);
         }
         block
+    }
+
+    /// The parts that the cells have in up to four places, if the block starts at (x, y).
+    pub fn aligned(&self, x: i128, y: i128) -> impl Iterator<Item = (Place, Block)> {
+        let corner = Place { x: (x >> LEVEL) as i64, y: (y >> LEVEL) as i64 };
+        let (x, y) = ((x & 31) as i64, (y & 31) as i64);
+        let moved = self.bounds(Place::default()).map(|Rect { left, top, right, bottom }| Rect {
+            left: left + x,
+            top: top + y,
+            right: right + x,
+            bottom: bottom + y,
+        });
+        moved.into_iter().flat_map(Place::covering).map(move |Place { x: across, y: down }| {
+            // Seen from the target, an unaligned block lies in the next column or row.
+            let mut group = [&Block::EMPTY; 4];
+            group[usize::from(x > 0 && across == 0) + 2 * usize::from(y > 0 && down == 0)] = self;
+            (
+                corner.offset(across, down),
+                Block::window(group, (-x & 31) as usize, (-y & 31) as usize),
+            )
+        })
     }
 
     #[inline]
@@ -266,6 +288,14 @@ impl Block {
             sum = sum.wrapping_add(fold_product(first ^ key, second ^ key.rotate_left(29)));
         }
         sum
+    }
+}
+
+/// A few vector instructions, where the derived comparison would call `memcmp`.
+impl PartialEq for Block {
+    #[inline]
+    fn eq(&self, other: &Block) -> bool {
+        self.combined(SetOp::SymmetricDifference, other).is_empty()
     }
 }
 

@@ -30,6 +30,16 @@ impl Sheet {
         self.blocks.len()
     }
 
+    /// Empties the sheet, and keeps its memory if that is little.
+    pub fn clear(&mut self) {
+        if self.slots() > 64 {
+            *self = Sheet::default();
+        }
+        self.index.clear();
+        self.places.clear();
+        self.blocks.clear();
+    }
+
     pub fn slot(&self, slot: usize) -> (Place, &Block) {
         (self.places[slot], &self.blocks[slot])
     }
@@ -107,19 +117,7 @@ impl Sheet {
 
     /// Like `merge`, for a block whose first cell is anywhere. Its cells must be in the plane.
     pub fn stamp(&mut self, op: SetOp, x: i128, y: i128, block: &Block) {
-        let corner = Place { x: (x >> LEVEL) as i64, y: (y >> LEVEL) as i64 };
-        let (x, y) = ((x & 31) as i64, (y & 31) as i64);
-        let Some(Rect { left, top, right, bottom }) = block.bounds(Place::default()) else {
-            return;
-        };
-        let moved = Rect { left: left + x, top: top + y, right: right + x, bottom: bottom + y };
-        for Place { x: across, y: down } in Place::covering(moved) {
-            // Seen from the target, an unaligned block lies in the next column or row.
-            let mut group = [&Block::EMPTY; 4];
-            group[usize::from(x > 0 && across == 0) + 2 * usize::from(y > 0 && down == 0)] = block;
-            let part = Block::window(group, (-x & 31) as usize, (-y & 31) as usize);
-            self.merge(op, corner.offset(across, down), &part);
-        }
+        block.aligned(x, y).for_each(|(place, part)| self.merge(op, place, &part));
     }
 
     /// The sheet oriented about (0, 0) and then shifted. The result must be in the plane.

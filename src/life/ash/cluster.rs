@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::separate::separate;
 use crate::job::stop;
+use crate::life::block::Block;
 use crate::life::cycle::Cycle;
 use crate::life::geometry::Rect;
 use crate::life::rule::Rule;
@@ -14,6 +16,9 @@ use crate::life::tiles::Tiles;
 
 /// Cells this far apart share a neighbour. The excess is for rounding.
 const TOUCHING: f64 = 2.001;
+
+/// Clusters by their cells, moved into the corner of a block.
+pub type Known = FxHashMap<Block, Arc<Cluster>>;
 
 pub struct Cluster {
     pub cycle: Cycle,
@@ -75,28 +80,39 @@ impl Cluster {
             .map(|distance| distance * (generations / self.cycle.period) as i64)
     }
 
-    /// None if the cells do not recur within `longest` generations.
+    /// None if the cells do not recur within `longest` generations. The `known` clusters save
+    /// naming its members afresh.
     pub fn study(
         cells: Sheet,
         rule: &Rule,
         generation: u64,
         longest: u64,
+        known: &Known,
     ) -> Result<Option<Cluster>> {
         let start = |cells: Sheet| Tiles::new(cells, rule.clone(), generation % 2);
-        let Some(cycle) = Cycle::find(&mut start(cells.clone()), longest)? else { return Ok(None) };
+        let mut tiles = start(cells);
+        let first = tiles.cells();
+        let Some(cycle) = Cycle::find(&mut tiles, longest)? else { return Ok(None) };
         let velocity = [cycle.dx, cycle.dy].map(|distance| distance as f64 / cycle.period as f64);
-        let (mut tiles, mut phases, mut course) =
-            (start(cells), Vec::new(), Course { velocity, ..Course::NOWHERE });
-        for time in (0..cycle.period).map(|time| time as f64) {
-            let cells = tiles.cells();
-            cells.iter().for_each(|&(x, y)| {
-                course.include([x as f64 - velocity[0] * time, y as f64 - velocity[1] * time])
-            });
-            phases.push(cells);
+        // The tiles are now on their second lap, so their cells are moved back by one.
+        let mut phases = vec![first];
+        for _ in 1..cycle.period {
             tiles.advance(1)?;
+            phases.push(
+                tiles.cells().into_iter().map(|(x, y)| (x - cycle.dx, y - cycle.dy)).collect(),
+            );
+        }
+        let mut course = Course { velocity, ..Course::NOWHERE };
+        for (time, cells) in phases.iter().enumerate() {
+            let [dx, dy] = velocity.map(|speed| speed * time as f64);
+            cells.iter().for_each(|&(x, y)| course.include([x as f64 - dx, y as f64 - dy]));
         }
         let mut members = Vec::new();
         for cells in separate(&phases, cycle, rule, generation)? {
+            if let Some(Member { apgcode, cycle, .. }) = lone_member(&cells, known) {
+                members.push(Member { apgcode: apgcode.clone(), cycle: *cycle, cells });
+                continue;
+            }
             let mut tiles = start(cells.iter().copied().collect());
             let Some(cycle) = Cycle::find(&mut tiles, cycle.period)? else { return Ok(None) };
             let Some(apgcode) = cycle.apgcode(&mut tiles)? else { return Ok(None) };
@@ -109,6 +125,17 @@ impl Cluster {
             course,
         }))
     }
+}
+
+/// The object that some cells have been found to be, when they were a cluster by themselves.
+fn lone_member<'a>(cells: &[(i64, i64)], known: &'a Known) -> Option<&'a Member> {
+    let bounds = cells.iter().map(|&(x, y)| Rect::cell(x, y)).reduce(Rect::union);
+    let bounds = bounds.filter(|bounds| bounds.width().max(bounds.height()) <= 32)?;
+    let mut block = Block::EMPTY;
+    cells.iter().for_each(|&(x, y)| block.set(x - bounds.left, y - bounds.top, true));
+    known
+        .get(&block)
+        .and_then(|cluster| cluster.members.first().filter(|_| cluster.members.len() == 1))
 }
 
 /// A cluster, and where its (0, 0) lies.

@@ -39,7 +39,7 @@ impl Escort {
             (ship.x, ship.y) = (ship.x + i128::from(dx), ship.y + i128::from(dy));
             let stays_out = is_alone(ship, tiles, None);
             if !stays_out {
-                put(tiles, ship, &Sheet::from_iter([(Place::default(), *cells)]));
+                put(tiles, ship, Place::default(), cells);
             }
             stays_out
         });
@@ -68,14 +68,15 @@ impl Escort {
     /// Puts every ship back, some generations into the beat. It cannot be interrupted.
     pub fn disband(&mut self, tiles: &mut Tiles, generations: u64) -> Result<()> {
         for (ship, cells) in self.ships.drain(..) {
-            let mut cells = Sheet::from_iter([(Place::default(), cells)]);
-            if generations > 0 {
-                let mut alone =
-                    Tiles::new(cells, tiles.rule().clone(), tiles.generation() - generations);
-                alone.advance_regardless(generations)?;
-                cells = alone.sheet();
+            if generations == 0 {
+                put(tiles, &ship, Place::default(), &cells);
+                continue;
             }
-            put(tiles, &ship, &cells);
+            let cells = Sheet::from_iter([(Place::default(), cells)]);
+            let mut alone =
+                Tiles::new(cells, tiles.rule().clone(), tiles.generation() - generations);
+            alone.advance_regardless(generations)?;
+            alone.blocks().for_each(|(place, cells)| put(tiles, &ship, place, cells));
         }
         Ok(())
     }
@@ -88,9 +89,8 @@ fn is_alone(ship: &Placed, tiles: &Tiles, own: Option<Place>) -> bool {
     })
 }
 
-fn put(tiles: &mut Tiles, ship: &Placed, cells: &Sheet) {
-    cells
-        .shifted(ship.x, ship.y)
-        .blocks()
-        .for_each(|(place, block)| tiles.edit(SetOp::Union, place, block));
+/// Adds a block of a ship's cells, at a place that is counted from the ship's corner.
+fn put(tiles: &mut Tiles, ship: &Placed, place: Place, cells: &Block) {
+    let (x, y) = (ship.x + i128::from(place.left()), ship.y + i128::from(place.top()));
+    cells.aligned(x, y).for_each(|(place, part)| tiles.edit(SetOp::Union, place, &part));
 }

@@ -16,9 +16,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
 
-use self::cluster::{Cluster, Placed};
+use self::cluster::{Cluster, Known, Placed};
 pub use self::settle::Patience;
 use super::block::{Block, Place, SetOp};
 use super::cycle::Cycle;
@@ -57,8 +56,8 @@ enum Verdict {
 pub struct Surveyor {
     /// The rule of the known clusters, on the open plane.
     rule: Rule,
-    /// By their cells, moved into the corner, for each parity of the generation that matters.
-    known: [FxHashMap<Block, Arc<Cluster>>; 2],
+    /// For each parity of the generation that matters.
+    known: [Known; 2],
     /// A bit for each population below 64 that a known spaceship has.
     ship_sizes: u64,
 }
@@ -93,7 +92,13 @@ impl Surveyor {
                     if bounds.width().max(bounds.height()) <= 32 {
                         (x, y, self.recall(*cells.block(Place::default()), generation, window)?)
                     } else {
-                        (x, y, Cluster::study(cells, &self.rule, generation, window)?.map(Arc::new))
+                        let known = &self.known[self.rule.parity(generation) as usize];
+                        (
+                            x,
+                            y,
+                            Cluster::study(cells, &self.rule, generation, window, known)?
+                                .map(Arc::new),
+                        )
                     }
                 }
             };
@@ -121,7 +126,7 @@ impl Surveyor {
             return Ok(Some(cluster.clone()));
         }
         let sheet = Sheet::from_iter([(Place::default(), cells)]);
-        let cluster = Cluster::study(sheet, &self.rule, generation, window)?.map(Arc::new);
+        let cluster = Cluster::study(sheet, &self.rule, generation, window, known)?.map(Arc::new);
         if known.len() >= MOST_REMEMBERED {
             known.clear();
         }

@@ -5,7 +5,6 @@
 //! birth to a cell if the others were not there.
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
 
 use crate::job::stop;
 use crate::life::cycle::Cycle;
@@ -54,36 +53,32 @@ pub fn separate(
     // The dead cells that stay dead and have neighbours in several groups.
     let mut borders: Vec<(&Table, Vec<(usize, usize)>)> = Vec::new();
     for (time, cells) in phases.iter().enumerate() {
-        let mut around: FxHashMap<Cell, Vec<(usize, usize)>> = FxHashMap::default();
+        stop::check()?;
+        // Each live cell is listed at the nine cells around it, and its successors at themselves,
+        // as no bit of the neighbourhood. Sorting then brings each place's entries together.
+        let mut entries = Vec::with_capacity(10 * cells.len());
         for (&(x, y), member) in cells.iter().zip(firsts[time]..) {
-            stop::check()?;
-            (0..9).for_each(|bit| {
-                around
-                    .entry((x + 1 - bit % 3, y + 1 - bit / 3))
-                    .or_default()
-                    .push((member, 1 << bit))
-            });
+            entries
+                .extend((0..9).map(|bit| ((y + 1 - bit / 3, x + 1 - bit % 3), member, 1 << bit)));
         }
         let (next, dx, dy) =
             if time + 1 < phases.len() { (time + 1, 0, 0) } else { (0, cycle.dx, cycle.dy) };
-        for (&(x, y), member) in phases[next].iter().zip(firsts[next]..) {
-            around
-                .remove(&(x + dx, y + dy))
-                .into_iter()
-                .flatten()
-                .for_each(|(parent, _)| groups.join(member, parent));
-        }
-        for neighbours in
-            around.values().filter(|neighbours| neighbours.iter().any(|&(_, bit)| bit == CENTRE))
+        entries.extend(
+            phases[next]
+                .iter()
+                .zip(firsts[next]..)
+                .map(|(&(x, y), member)| ((y + dy, x + dx), member, 0)),
+        );
+        entries.sort_by_key(|&(place, ..)| place);
+        let places = || entries.chunk_by(|a, b| a.0 == b.0).filter(|place| place.len() > 1);
+        for place in
+            places().filter(|place| place.iter().any(|&(.., bit)| bit == 0 || bit == CENTRE))
         {
-            neighbours.iter().for_each(|&(member, _)| groups.join(member, neighbours[0].0));
+            place[1..].iter().for_each(|&(_, member, _)| groups.join(member, place[0].1));
         }
-        // In reading order, so that the outcome does not depend on a hash function.
-        let mut dead: Vec<_> = around.into_iter().collect();
-        dead.sort_unstable_by_key(|&((x, y), _)| (y, x));
-        for (_, mut neighbours) in dead {
-            groups.gather(&mut neighbours);
-            if neighbours.len() > 1 {
+        for place in places() {
+            if place.iter().any(|&(_, member, _)| groups.find(member) != groups.find(place[0].1)) {
+                let neighbours = place.iter().map(|&(_, member, bit)| (member, bit)).collect();
                 borders.push((rule.table(generation + time as u64), neighbours));
             }
         }

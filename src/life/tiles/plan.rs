@@ -68,12 +68,14 @@ impl Tiles {
     /// An edit is a change like any other, except that the next generation cannot be compared
     /// with the one before it. If it has to be, the edit is carried into the next epoch.
     pub(super) fn wake_around_edits(&mut self) -> Result<()> {
-        let edits = std::mem::take(&mut self.edits);
+        let mut edits = std::mem::take(&mut self.edits);
         let margin = self.margin.max(self.credit.next_multiple_of(SHORTEST_EPOCH));
         let outcome = edits.blocks().try_for_each(|(place, cells)| {
             self.wake_around(self.index[&place] as usize, Change::of(cells, margin))
         });
         outcome.map_err(|OffThePlane| self.start_afresh())?;
+        edits.clear();
+        self.edits = edits;
         if self.credit > 1 {
             self.awake.iter().for_each(|&tile| self.states[tile as usize] = State::Awake);
         }
