@@ -208,7 +208,7 @@ fn declare_comparisons(api: &mut Api) {
         "life.Universe:find(other: life.Universe, options?: life.FindOptions): life.Occurrence[]",
         "Every place where another pattern appears with dead cells around it, in reading order.",
         r#"local stream = life.pattern("glidergun"):step(300):crop(0, 10, 999, 999)
-           print(#stream:find(life.pattern "glider", { any_phase = true })) --> 10"#,
+           print(#stream:find(life.pattern "glider", { any_phase = true })) --> 9"#,
         find,
     );
 }
