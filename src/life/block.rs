@@ -20,6 +20,12 @@ impl Place {
         Place { x: x >> LEVEL, y: y >> LEVEL }
     }
 
+    /// The places of the blocks that meet a rectangle, in reading order.
+    pub fn covering(rect: Rect) -> impl Iterator<Item = Place> {
+        let (first, last) = (Place::of(rect.left, rect.top), Place::of(rect.right, rect.bottom));
+        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| Place { x, y }))
+    }
+
     pub fn left(self) -> i64 {
         self.x << LEVEL
     }
@@ -68,7 +74,7 @@ impl SetOp {
 
 /// Bit x of a row is column x. Row y is kept at `[y % 4][y / 4]`: each inner array is one vector,
 /// and the rows above and below a lane are in the same lane of the vectors before and after it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(C, align(64))]
 pub struct Block(pub [[u32; 8]; 4]);
 
@@ -93,6 +99,7 @@ impl Block {
     }
 
     /// The block that starts at (x, y) of a 2×2 group of blocks, given in reading order.
+    #[inline]
     pub fn window(group: [&Block; 4], x: usize, y: usize) -> Block {
         let slide = |west: &Block, east: &Block| {
             west.zip(east, |west, east| (west >> x) | ((east << 1) << (31 - x)))
@@ -105,6 +112,27 @@ impl Block {
             vector.copy_from_slice(&lanes.as_flattened()[lane..lane + 8]);
         }
         block
+    }
+
+    /// The parts that the cells have in up to four places, if the block starts at (x, y).
+    pub fn aligned(&self, x: i128, y: i128) -> impl Iterator<Item = (Place, Block)> {
+        let corner = Place { x: (x >> LEVEL) as i64, y: (y >> LEVEL) as i64 };
+        let (x, y) = ((x & 31) as i64, (y & 31) as i64);
+        let moved = self.bounds(Place::default()).map(|Rect { left, top, right, bottom }| Rect {
+            left: left + x,
+            top: top + y,
+            right: right + x,
+            bottom: bottom + y,
+        });
+        moved.into_iter().flat_map(Place::covering).map(move |Place { x: across, y: down }| {
+            // Seen from the target, an unaligned block lies in the next column or row.
+            let mut group = [&Block::EMPTY; 4];
+            group[usize::from(x > 0 && across == 0) + 2 * usize::from(y > 0 && down == 0)] = self;
+            (
+                corner.offset(across, down),
+                Block::window(group, (-x & 31) as usize, (-y & 31) as usize),
+            )
+        })
     }
 
     #[inline]
@@ -173,13 +201,25 @@ impl Block {
         if columns == 0 {
             return None;
         }
-        let rows = (0..SIDE).fold(0, |rows, y| rows | u32::from(self.row(y) != 0) << y);
+        // Vector i has every fourth row, from row i.
+        let mut lanes = [0; 8];
+        for (i, vector) in self.0.iter().enumerate() {
+            (0..8).for_each(|lane| lanes[lane] |= u32::from(vector[lane] != 0) << (4 * lane + i));
+        }
+        let rows = lanes.iter().fold(0, |rows, lane| rows | lane);
         Some(Rect {
             left: place.left() + i64::from(columns.trailing_zeros()),
             top: place.top() + i64::from(rows.trailing_zeros()),
             right: place.left() + i64::from(columns.ilog2()),
             bottom: place.top() + i64::from(rows.ilog2()),
         })
+    }
+
+    /// The cells moved into the top left corner, and the column and row that they came from.
+    pub fn cornered(&self) -> Option<(i64, i64, Block)> {
+        let Rect { left, top, .. } = self.bounds(Place::default())?;
+        let group = [self, &Block::EMPTY, &Block::EMPTY, &Block::EMPTY];
+        Some((left, top, Block::window(group, left as usize, top as usize)))
     }
 
     /// The first live cell in reading order, were the block at `place`.
@@ -248,6 +288,14 @@ impl Block {
             sum = sum.wrapping_add(fold_product(first ^ key, second ^ key.rotate_left(29)));
         }
         sum
+    }
+}
+
+/// A few vector instructions, where the derived comparison would call `memcmp`.
+impl PartialEq for Block {
+    #[inline]
+    fn eq(&self, other: &Block) -> bool {
+        self.combined(SetOp::SymmetricDifference, other).is_empty()
     }
 }
 

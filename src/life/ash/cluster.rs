@@ -3,16 +3,22 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::separate::separate;
 use crate::job::stop;
+use crate::life::block::Block;
 use crate::life::cycle::Cycle;
+use crate::life::geometry::Rect;
 use crate::life::rule::Rule;
 use crate::life::sheet::Sheet;
 use crate::life::tiles::Tiles;
 
 /// Cells this far apart share a neighbour. The excess is for rounding.
 const TOUCHING: f64 = 2.001;
+
+/// Clusters by their cells, moved into the corner of a block.
+pub type Known = FxHashMap<Block, Arc<Cluster>>;
 
 pub struct Cluster {
     pub cycle: Cycle,
@@ -68,28 +74,45 @@ impl Course {
 }
 
 impl Cluster {
-    /// None if the cells do not recur within `longest` generations.
+    /// How far it moves in a multiple of its period.
+    pub fn travel(&self, generations: u64) -> [i64; 2] {
+        [self.cycle.dx, self.cycle.dy]
+            .map(|distance| distance * (generations / self.cycle.period) as i64)
+    }
+
+    /// None if the cells do not recur within `longest` generations. The `known` clusters save
+    /// naming its members afresh.
     pub fn study(
         cells: Sheet,
         rule: &Rule,
         generation: u64,
         longest: u64,
+        known: &Known,
     ) -> Result<Option<Cluster>> {
         let start = |cells: Sheet| Tiles::new(cells, rule.clone(), generation % 2);
-        let Some(cycle) = Cycle::find(&mut start(cells.clone()), longest)? else { return Ok(None) };
+        let mut tiles = start(cells);
+        let first = tiles.cells();
+        let Some(cycle) = Cycle::find(&mut tiles, longest)? else { return Ok(None) };
         let velocity = [cycle.dx, cycle.dy].map(|distance| distance as f64 / cycle.period as f64);
-        let (mut tiles, mut phases, mut course) =
-            (start(cells), Vec::new(), Course { velocity, ..Course::NOWHERE });
-        for time in (0..cycle.period).map(|time| time as f64) {
-            let cells = tiles.cells();
-            cells.iter().for_each(|&(x, y)| {
-                course.include([x as f64 - velocity[0] * time, y as f64 - velocity[1] * time])
-            });
-            phases.push(cells);
+        // The tiles are now on their second lap, so their cells are moved back by one.
+        let mut phases = vec![first];
+        for _ in 1..cycle.period {
             tiles.advance(1)?;
+            phases.push(
+                tiles.cells().into_iter().map(|(x, y)| (x - cycle.dx, y - cycle.dy)).collect(),
+            );
+        }
+        let mut course = Course { velocity, ..Course::NOWHERE };
+        for (time, cells) in phases.iter().enumerate() {
+            let [dx, dy] = velocity.map(|speed| speed * time as f64);
+            cells.iter().for_each(|&(x, y)| course.include([x as f64 - dx, y as f64 - dy]));
         }
         let mut members = Vec::new();
         for cells in separate(&phases, cycle, rule, generation)? {
+            if let Some(Member { apgcode, cycle, .. }) = lone_member(&cells, known) {
+                members.push(Member { apgcode: apgcode.clone(), cycle: *cycle, cells });
+                continue;
+            }
             let mut tiles = start(cells.iter().copied().collect());
             let Some(cycle) = Cycle::find(&mut tiles, cycle.period)? else { return Ok(None) };
             let Some(apgcode) = cycle.apgcode(&mut tiles)? else { return Ok(None) };
@@ -104,6 +127,17 @@ impl Cluster {
     }
 }
 
+/// The object that some cells have been found to be, when they were a cluster by themselves.
+fn lone_member<'a>(cells: &[(i64, i64)], known: &'a Known) -> Option<&'a Member> {
+    let bounds = cells.iter().map(|&(x, y)| Rect::cell(x, y)).reduce(Rect::union);
+    let bounds = bounds.filter(|bounds| bounds.width().max(bounds.height()) <= 32)?;
+    let mut block = Block::EMPTY;
+    cells.iter().for_each(|&(x, y)| block.set(x - bounds.left, y - bounds.top, true));
+    known
+        .get(&block)
+        .and_then(|cluster| cluster.members.first().filter(|_| cluster.members.len() == 1))
+}
+
 /// A cluster, and where its (0, 0) lies.
 pub struct Placed {
     pub x: i128,
@@ -112,6 +146,22 @@ pub struct Placed {
 }
 
 impl Placed {
+    pub fn may_meet(&self, other: &Placed) -> bool {
+        self.cluster.course.last_touch(&other.cluster.course, self.offset_of(other), 0.0).is_some()
+    }
+
+    /// The cells from which anything could come to touch it in a multiple of its period; none near
+    /// the end of the plane.
+    pub fn within_reach(&self, generations: u64) -> Option<Rect> {
+        let (Course { low, high, .. }, travel) =
+            (self.cluster.course, self.cluster.travel(generations));
+        // Two cells for touching, and one for the fractions that the casts drop.
+        let reach = generations as i64 + 3;
+        let [left, top] = [0, 1].map(|axis| low[axis] as i64 + travel[axis].min(0) - reach);
+        let [right, bottom] = [0, 1].map(|axis| high[axis] as i64 + travel[axis].max(0) + reach);
+        Rect { left, top, right, bottom }.shifted(self.x, self.y).ok()
+    }
+
     fn offset_of(&self, other: &Placed) -> [f64; 2] {
         [other.x - self.x, other.y - self.y]
             .map(|distance| i64::try_from(distance).map_or(distance as f64, |near| near as f64))
