@@ -165,7 +165,7 @@ for _, key in ipairs { "games", "playouts", "referee", "seed", "time" } do
   identity[#identity + 1] = tostring(options[key])
 end
 local id = ("%012x"):format(lab.rng(table.concat(identity, "\0")):random(0, (1 << 48) - 1))
-options.output = options.output or "match-" .. id:sub(1, 6)
+options.output = options.output or ("match-" .. id:sub(1, 6))
 lab.make_folder(options.output)
 
 local job = options.job

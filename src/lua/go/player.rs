@@ -234,9 +234,10 @@ pub fn declare(api: &mut Api) {
     api.bind(
         "go.Board:genmove(options?: go.PlayerOptions|{color?: string, clock?: go.Clock}): string, go.Thinking",
         "Searches for a move of the side to move, or of `color`, and returns a vertex, \"pass\" or \"resign\". It does not play the move.",
-        r#"local b = go.board(9)
-           local move, thinking = b:genmove { playouts = 500 }
-           print(b:play(move):move_number(), thinking.visits) --> 1 500"#,
+        r#"
+        local b = go.board(9)
+        local move, thinking = b:genmove { playouts = 500 }
+        print(b:play(move):move_number(), thinking.visits) --> 1 500"#,
         |lua, (board, options): (Obj<Board>, Options)| Seat::new(&options)?.genmove(lua, &board, &options),
     );
     api.class::<Seat>("The player for a whole game. It keeps its tree from move to move, and stops a search that cannot change its mind.");
@@ -256,8 +257,9 @@ pub fn declare(api: &mut Api) {
     api.bind(
         "go.Player:genmove(board: go.Board, options?: {color?: string, clock?: go.Clock, playouts?: integer, seconds?: number}): string, go.Thinking",
         "As `board:genmove`, going on from the last search if the board has gone on from its position.",
-        r#"local player, b = go.player { playouts = 200, resign = 0 }, go.board(5)
-           for _ = 1, 6 do b:play((player:genmove(b))) end"#,
+        r#"
+        local player, b = go.player { playouts = 200, resign = 0 }, go.board(5)
+        for _ = 1, 6 do b:play((player:genmove(b))) end"#,
         |lua, (this, board, options): (Obj<Seat>, Obj<Board>, Options)| this.get_mut()?.genmove(lua, &board, &options),
     );
 }
