@@ -88,7 +88,8 @@ for n, color, vertex, board in game:replay() do
     local change = change_to(army, board)
     if change then
       local blunder = (army:color() == color) == (rank[change.new] < rank[change.old])
-      local text = ("the %d %s stones at %s go from %s to %s"):format(#change.stones, army:color(), change.stones[1], change.old, change.new)
+      local text = "the %d %s stones at %s go from %s to %s"
+      text = text:format(#change.stones, army:color(), change.stones[1], change.old, change.new)
       text = (blunder and "blunder: " or "") .. text .. (change.reason and "; the group " .. change.reason or "")
       print(("move %d, %s %s: %s"):format(n, color, vertex, text))
       annotate(annotated:node(n), board, text, change.stones)

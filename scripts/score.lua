@@ -34,7 +34,8 @@ local function count(game)
   end
   board:show { marks = marks, ownership = ownership }
   print("dead: " .. (#score.dead > 0 and table.concat(score.dead, " ") or "none"))
-  print(("Black %g, White %g with komi %g, under %s rules"):format(score.black, score.white, board:komi(), board:rules()))
+  local totals = "Black %g, White %g with komi %g, under %s rules"
+  print(totals:format(score.black, score.white, board:komi(), board:rules()))
 end
 
 local games = 0

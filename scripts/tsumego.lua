@@ -4,7 +4,7 @@
 -- VERTEX it takes the army with most at stake. With no RECORD, it solves a sample problem.
 
 local options, rest = lab.options({
-  move = { type = "integer", min = 0, help = "Start after this many moves; by default at the set-up, or else at the end" },
+  move = { type = "integer", min = 0, help = "Start after this many moves, not at the set-up or the end" },
   color = { choices = { "black", "white" }, help = "Who plays first; by default the side to move" },
   nodes = { default = 30000, min = 1, help = "How many fights to play out" },
 }, { usage = "[RECORD] [VERTEX]" })

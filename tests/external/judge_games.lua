@@ -71,7 +71,8 @@ end
 ---A move with which the side to move puts four or more of its safe stones in atari.
 local function self_atari(board)
   for _, group in ipairs(board:groups()) do
-    if group:color() == board:to_move() and group:size() >= 4 and group:liberty_count() == 2 and group:aliveness() <= 7 then
+    local short = group:size() >= 4 and group:liberty_count() == 2
+    if short and group:color() == board:to_move() and group:aliveness() <= 7 then
       for _, vertex in ipairs(group:liberties()) do
         local after = board:is_legal(vertex) and board:clone():play(vertex)
         if after and after:group(vertex):liberty_count() == 1 then return vertex end

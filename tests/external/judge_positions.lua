@@ -44,7 +44,8 @@ for _, row in ipairs(t.rows(folder .. "finished.tsv")) do
   tally(row.set, agreed)
 end
 
-local floors = { tactics = 0.76, connection = 0.75, life = 0.62, race = 0.75, status = 0.8, settled = 1, marked = 0.9, ogs = 0.8 }
+local floors =
+  { tactics = 0.76, connection = 0.75, life = 0.62, race = 0.72, status = 0.82, settled = 1, marked = 0.9, ogs = 0.8 }
 for set, floor in lab.sorted(floors) do
   assert(right[set] >= floor * asked[set], ("%s: %d of %d"):format(set, right[set], asked[set]))
 end

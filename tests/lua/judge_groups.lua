@@ -45,7 +45,8 @@ do -- A link is graded by reading the cut.
 end
 
 do -- Armies join over firm links and dead stones, and not over cuts.
-  local b = go.board(9):setup { black = { "C5", "C4", "E5", "E4", "G5", "G4" }, white = { "F6", "F7", "F5", "F4", "F3" } }
+  local b = go.board(9):setup { black = { "C5", "C4", "E5", "E4", "G5", "G4" } }
+  b:setup { white = { "F7", "F6", "F5", "F4", "F3" } }
   assert(b:group("C5"):army() == b:group("E5"):army() and b:group("E5"):army() ~= b:group("G5"):army())
   t.equal(#b:armies(), 3)
   b = go.board(9):setup { black = { "B2", "C2", "B1", "D3", "E2", "E1", "D4" }, white = { "D2" } }
@@ -81,9 +82,13 @@ for seed, size in ipairs { { 2, 1 }, { 1, 7 }, { 2, 2 }, { 3, 3 }, { 5, 4 }, { 7
     assert(50 >= first and first >= second and second >= -50 and (now == first or now == second))
     assert(#group:reason() > 0 and army:attack_value() >= army:defend_value() and army:running() <= 100)
     local v, w = group:stones()[1], groups[1]:stones()[1]
-    local moves = { group:capture_move(budget) or "pass", group:save_move(budget) or "pass", army:kill_move(budget) or "pass" }
-    moves[4] = army:live_move(budget) or "pass"
-    moves[5] = (b:at(v) == b:at(w) and b:connect_move(v, w, budget) or b:at(v) ~= b:at(w) and select(2, b:race(v, w, budget))) or "pass"
+    local moves = { group:capture_move(budget) or "pass", group:save_move(budget) or "pass" }
+    moves[3], moves[4] = army:kill_move(budget) or "pass", army:live_move(budget) or "pass"
+    if b:at(v) == b:at(w) then
+      moves[5] = b:connect_move(v, w, budget)
+    else
+      moves[5] = select(2, b:race(v, w, budget))
+    end
     for _, move in ipairs(moves) do
       assert(move == "pass" or not b:at(move))
     end

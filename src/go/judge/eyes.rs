@@ -199,7 +199,7 @@ impl<'a> Room<'a> {
                 continue;
             }
             let unopposed = |at: Point| self.theirs[at.index()] > 1;
-            if ours > 1 && unopposed(point) && theirs + 1 >= ours {
+            if ours > 1 && unopposed(point) && theirs >= ours - 1 {
                 score += if theirs >= ours { 4 } else { 2 };
             }
             let stranger =

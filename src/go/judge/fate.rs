@@ -124,7 +124,7 @@ impl Judge {
         let Fate { owner_first, enemy_first, read_out } = self.fate(self.army(stone));
         let stones: Vec<_> = self.field.stones(stone).collect();
         let held = self.ownership().mean(color, &stones);
-        let standing = -0.85
+        let standing = -0.6
             + 2.1 * (0.98 * held).atanh()
             + 1.3 * held * (stones.len() as f32).ln()
             + 1.25 * (owner_first + enemy_first)

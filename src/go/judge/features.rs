@@ -83,7 +83,8 @@ pub fn shape_classes() -> (Vec<u16>, usize) {
     let digit = |shape: usize, i: usize| shape >> (2 * i) & 3;
     let moved = |shape, from: [usize; 8]| (0..8).map(|i| digit(shape, from[i]) << (2 * i)).sum();
     let (mut class_of, mut classes) = (vec![0; 1 << 16], 1);
-    for mut shape in 0..1 << 16 {
+    for first in 0..=u16::MAX {
+        let mut shape = usize::from(first);
         let rim = |i| digit(shape, i) == Cell::Edge as usize;
         let occurs =
             (4..).zip(BESIDE_CORNER).all(|(corner, (a, b))| rim(corner) == (rim(a) || rim(b)));
