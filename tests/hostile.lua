@@ -12,20 +12,25 @@ local hostile = table.pack(
   "", "\0\255é", {}, { -1, 2 ^ 62 }, loop, error, lab.rng(1)
 )
 
--- The function and the arguments of the example's first call of something named `name`.
-local function good_call(name, example)
-  local call
+-- Examples start this binary by arg[-1], where our own flags have put something else.
+local first = -1
+while arg[first - 1] do
+  first = first - 1
+end
+arg[-1] = arg[first]
+
+-- Fills `call` with the function and the arguments of the example's first call of something named `name`.
+local function watch_example(name, example, call)
   debug.sethook(function()
     local info = debug.getinfo(2, "fnrS")
-    if call or info.what ~= "C" or info.name ~= name then return end
-    call = { fn = info.func, n = info.ntransfer }
+    if call.fn or info.what ~= "C" or info.name ~= name then return end
+    call.fn, call.n = info.func, info.ntransfer
     for index = 1, call.n do
       call[index] = select(2, debug.getlocal(2, info.ftransfer + index - 1))
     end
   end, "c")
   pcall(assert(load(example)))
   debug.sethook()
-  return call
 end
 
 local cases, calls = {}, 0
@@ -71,9 +76,12 @@ end
 
 for path, signature, example in reference:gmatch "\n### (%S+)[^\n]*\n\n`(.-)`.-```lua\n(.-)\n```" do
   if path:find((...), 1, true) == 1 then
+    -- Two inputs, so that a slow example that the timeout cuts short still yields its call.
+    local call = {}
+    cases[#cases + 1] = function() watch_example(path:match "_*([%w_]+)$", example, call) end
     cases[#cases + 1] = function()
-      local call = good_call(path:match "_*([%w_]+)$":gsub("^__", ""), example)
-      if call then add_cases(path, signature, call) end
+      if call.fn then return add_cases(path, signature, call) end
+      io.stderr:write(("the example of %s did not reach it in time, or calls it by no name\n"):format(path))
     end
   end
 end

@@ -89,17 +89,6 @@ impl Source {
     pub fn error(&self, line: usize, column: usize, cause: impl fmt::Display) -> Located {
         Located { name: self.name.clone(), line, column, cause: cause.to_string() }
     }
-
-    /// An error at a byte offset of [`Self::text`].
-    pub fn error_at(&self, offset: usize, cause: impl fmt::Display) -> Located {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        self.error(
-            before.matches('\n').count() + 1,
-            before[line_start..].chars().count() + 1,
-            cause,
-        )
-    }
 }
 
 /// A file's bytes, unpacked if they are gzip, whatever the file is called.
@@ -184,9 +173,9 @@ mod tests {
     }
 
     #[test]
-    fn an_offset_becomes_a_line_and_a_column_of_characters() {
-        let source = Source::new("a.rle", "one\néé!x");
-        assert_eq!(source.error_at(8, "no").to_string(), "a.rle:2:3: no");
+    fn a_place_has_only_the_parts_that_are_known() {
+        let source = Source::new("a.rle", "");
+        assert_eq!(source.error(2, 3, "no").to_string(), "a.rle:2:3: no");
         assert_eq!(source.error(2, 0, "no").to_string(), "a.rle:2: no");
         assert_eq!(source.error(0, 0, "no").to_string(), "a.rle: no");
     }

@@ -3,7 +3,7 @@ local t = require "tests.check"
 
 t.temp("reference.md", (t.gridlab "--reference"))
 t.temp("hostile.lua", t.read "tests/hostile.lua")
-local run = "cd '%s' && { yes 'next_case();' | %s --timeout 50ms --max-memory 1G -i hostile.lua %s >/dev/null; }"
+local run = "cd '%s' && { yes 'next_case();' | %s --timeout 100ms --max-memory 1G -i hostile.lua %s >/dev/null; }"
 for _, module in ipairs { "lab", "life", "iamond", "go" } do
   local log = t.shell(run:format(t.temp "", t.binary, module))
   local fault = log:find "FAULT" or log:find "panicked"
