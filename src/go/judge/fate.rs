@@ -20,7 +20,7 @@ pub const RUNS_EASILY: u8 = 50;
 pub struct Fate {
     pub owner_first: f32,
     pub enemy_first: f32,
-    /// Whether it is enclosed, so that the searches were long.
+    /// Whether it is enclosed with eye space, so that the searches can be trusted.
     read_out: bool,
 }
 
@@ -63,8 +63,10 @@ impl Judge {
         if !threatened && (roomy && held > 0.6 || free || held > 0.97) {
             return certain(1.0);
         }
-        let readable =
-            running < ENCLOSED && eyes.owner_first > 0 && army.stones.len() > 1 && !threatened;
+        let readable = running < ENCLOSED
+            && eyes.owner_first > 0
+            && army.stones.len() > 1
+            && (!threatened || eyes.owner_first >= 2);
         let search = |mover: Color| {
             let fight = self.life_fight(army, mover);
             // A wider fight costs more for each rollout, and gains less from it.
@@ -115,7 +117,7 @@ impl Judge {
     ///
     /// The figures are a logistic fit to the groups of professional games at move 150. In those,
     /// stones are often given up that could be saved, so the rollouts weigh more than the searches,
-    /// except where a long search has read the army out.
+    /// except where a search has read the army out.
     pub fn chance(&self, stone: Point, mover: Color) -> f32 {
         if self.is_pass_alive(stone) {
             return 1.0;
@@ -137,7 +139,7 @@ impl Judge {
             (standing - turn, enemy_first)
         };
         let fitted = 1.0 / (1.0 + (-odds).exp());
-        let trust = if read_out && threat.level == 0 {
+        let trust = if read_out && (threat.level == 0 || self.army(stone).chains.len() == 1) {
             0.8 * (2.0 * owner_first - 1.0).abs() * (2.0 * enemy_first - 1.0).abs()
         } else {
             0.0
