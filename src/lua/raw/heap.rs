@@ -113,11 +113,13 @@ pub fn exceeds(cap: usize) -> bool {
     RELIEVED.store(false, SeqCst);
     ROUND.fetch_add(1, SeqCst);
     super::interrupt::wake_all();
-    let mut patience = 20;
+    // On a busy machine a state may be slow to hear. One that is still growing the heap is not garbage
+    // waiting to be collected, so that ends the wait.
+    let (mut patience, runaway) = (500, bytes() + cap / 8);
     while bytes() > cap && !RELIEVED.load(SeqCst) {
         if COLLECTING.load(SeqCst) == 0 {
             patience -= 1;
-            if patience == 0 {
+            if patience == 0 || bytes() > runaway {
                 return true;
             }
         }
