@@ -366,12 +366,12 @@ impl Bitset {
             key = if key & KIND == 0 { source.rows[key as usize].local } else { key };
             above -= 1;
         };
-        for below in above + 1..=table {
+        for (below, &slot) in missing[..=table].iter().enumerate().skip(above + 1) {
             let [.., wide, narrow] = &mut self.tables[..=below] else {
                 unreachable!("the root has no table above")
             };
             let source = &wide.lines[start..][..wide.words];
-            start = missing[below] as usize * narrow.words;
+            start = slot as usize * narrow.words;
             compress(kernel, source, &narrow.kept, &mut narrow.lines[start..][..narrow.words]);
         }
         start

@@ -202,33 +202,38 @@ pub fn protected<R>(
     arguments: impl IntoLuaMulti,
     read: impl FnOnce(&Stack) -> R,
 ) -> mlua::Result<Result<R, Failed>> {
-    lua.exec_raw_lua(|raw| {
+    // Failures are large, so they leave by the side: copying one's room out of every call is slow.
+    let mut failure = None;
+    let result = lua.exec_raw_lua(|raw| {
         let state = raw.state();
         // SAFETY: room is made before anything is pushed, `lua_pcall` catches all that Lua raises,
         // and the stack is put back as it was found on every path.
         unsafe {
             if ffi::lua_checkstack(state, ffi::LUA_MINSTACK) == 0 {
-                return Err(mlua::Error::StackError);
+                return None;
             }
             let top = ffi::lua_gettop(state);
             ffi::lua_pushcfunction(state, record_traceback);
-            let pushed = raw.push(function).and_then(|()| arguments.push_into_stack_multi(raw));
-            let outcome = pushed.map(|count| {
-                let status = interrupt::running(state, || {
-                    ffi::lua_pcall(state, count, ffi::LUA_MULTRET, top + 1)
-                });
-                if status != ffi::LUA_OK {
-                    return Err(Failed { value: raw.pop_value(), traceback: TRACEBACK.take() });
+            let mut result = None;
+            match raw.push(function).and_then(|()| arguments.push_into_stack_multi(raw)) {
+                Ok(count) => {
+                    let call = || ffi::lua_pcall(state, count, ffi::LUA_MULTRET, top + 1);
+                    if interrupt::running(state, call) == ffi::LUA_OK {
+                        let count = (ffi::lua_gettop(state) - top - 1) as usize;
+                        result = Some(read(&Stack { lua, raw, base: top + 1, count }));
+                    } else {
+                        let value = raw.pop_value();
+                        failure = Some(Ok(Failed { value, traceback: TRACEBACK.take() }));
+                    }
                 }
-                Ok(read(&Stack {
-                    lua,
-                    raw,
-                    base: top + 1,
-                    count: (ffi::lua_gettop(state) - top - 1) as usize,
-                }))
-            });
+                Err(error) => failure = Some(Err(error)),
+            }
             ffi::lua_settop(state, top);
-            outcome
+            result
         }
-    })
+    });
+    match result {
+        Some(result) => Ok(Ok(result)),
+        None => failure.unwrap_or(Err(mlua::Error::StackError)).map(Err),
+    }
 }
