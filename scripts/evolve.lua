@@ -4,51 +4,51 @@
 -- GENERATIONS is a number such as 1000, 1e6 or 2^30. The report has a line for each stop.
 
 local options, arguments = lab.options({
-	output = { short = "o", value = "FILE", help = "Save the result here; - prints it as RLE, in place of the report" },
-	every = { type = "integer", min = 1, value = "N", help = "Also report every N generations" },
-	rule = { help = "Run in this rule, not the pattern's own" },
-	engine = { default = "auto", choices = { "auto", "tiles", "hashlife", "naive" }, help = "The engine to use" },
-	threads = { type = "integer", min = 1, value = "N", help = "Threads to use [default: all cores]" },
-	show = { default = false, help = "Draw the result" },
-	json = { default = false, help = "Report as JSON, an object a line" },
+  output = { short = "o", value = "FILE", help = "Save the result here; - prints it as RLE, in place of the report" },
+  every = { type = "integer", min = 1, value = "N", help = "Also report every N generations" },
+  rule = { help = "Run in this rule, not the pattern's own" },
+  engine = { default = "auto", choices = { "auto", "tiles", "hashlife", "naive" }, help = "The engine to use" },
+  threads = { type = "integer", min = 1, value = "N", help = "Threads to use [default: all cores]" },
+  show = { default = false, help = "Draw the result" },
+  json = { default = false, help = "Report as JSON, an object a line" },
 }, { usage = "PATTERN [GENERATIONS]" })
 
 local text = arguments[2] or "0"
 local base, exponent = text:match("^(%d+)%^(%d+)$")
 local left = math.tointeger(base and base ^ exponent or tonumber(text) or -1)
 if not left or left < 0 then
-	error(("GENERATIONS is a whole number below 2^63, not %q"):format(text), 0)
+  error(("GENERATIONS is a whole number below 2^63, not %q"):format(text), 0)
 end
 
 local u = life.open(arguments[1], { rule = options.rule })
 
 local function report()
-	if options.output == "-" then
-		return
-	end
-	local x, y, width, height = u:bounds()
-	if options.json then
-		local facts = { generation = u:generation(), population = u:population(), rule = u:rule() }
-		facts.x, facts.y, facts.width, facts.height = x, y, width, height
-		print(lab.json.encode(facts))
-	else
-		local extent = x and (", %sx%s at (%d, %d)"):format(width, height, x, y) or ""
-		print(("generation %d: population %s%s"):format(u:generation(), u:population({ text = true }), extent))
-	end
+  if options.output == "-" then
+    return
+  end
+  local x, y, width, height = u:bounds()
+  if options.json then
+    local facts = { generation = u:generation(), population = u:population(), rule = u:rule() }
+    facts.x, facts.y, facts.width, facts.height = x, y, width, height
+    print(lab.json.encode(facts))
+  else
+    local extent = x and (", %sx%s at (%d, %d)"):format(width, height, x, y) or ""
+    print(("generation %d: population %s%s"):format(u:generation(), u:population({ text = true }), extent))
+  end
 end
 
 repeat
-	local stride = math.min(options.every or left, left)
-	u:step(stride, { engine = options.engine, threads = options.threads })
-	left = left - stride
-	report()
+  local stride = math.min(options.every or left, left)
+  u:step(stride, { engine = options.engine, threads = options.threads })
+  left = left - stride
+  report()
 until left == 0
 
 if options.show then
-	u:show()
+  u:show()
 end
 if options.output == "-" then
-	io.write(u:rle())
+  io.write(u:rle())
 elseif options.output then
-	u:save(options.output)
+  u:save(options.output)
 end

@@ -17,7 +17,7 @@ local first = -1
 while arg[first - 1] do
   first = first - 1
 end
-arg[-1] = arg[first]
+rawset(arg, -1, arg[first])
 
 -- Fills `call` with the function and the arguments of the example's first call of something named `name`.
 local function watch_example(name, example, call)

@@ -3,46 +3,46 @@
 local t = require("tests.check")
 
 for _, row in ipairs(t.rows(t.shared .. "/life/library.tsv")) do
-	local u = life.pattern(row.name)
-	if row.rle == "-" then
-		t.contains(table.concat(u:info().comments, " "), "stands in for a lost original")
-	else
-		local identity, ash = u:identify({ max_period = 100 }), u:clone()
-		t.equal({ u, u:population() }, { life.parse(row.rle), tonumber(row.population) }, row.name)
-		t.equal(u:clone():step(1000):population(), tonumber(row.pop_gen_1000), row.name)
-		t.equal(identity and identity.apgcode or "-", row.apgcode, row.name)
-		if identity then
-			local facts = { identity.kind, identity.period, identity.dx .. "," .. identity.dy }
-			t.equal(facts, { row.kind, tonumber(row.period), row.displacement }, row.name)
-		elseif row.lifespan ~= "-" then
-			t.equal(ash:stabilize(), tonumber(row.lifespan), row.name)
-			t.equal(u:step(tonumber(row.lifespan)):population(), tonumber(row.final_population), row.name)
-		end
-	end
+  local u = life.pattern(row.name)
+  if row.rle == "-" then
+    t.contains(table.concat(u:info().comments, " "), "stands in for a lost original")
+  else
+    local identity, ash = u:identify({ max_period = 100 }), u:clone()
+    t.equal({ u, u:population() }, { life.parse(row.rle), tonumber(row.population) }, row.name)
+    t.equal(u:clone():step(1000):population(), tonumber(row.pop_gen_1000), row.name)
+    t.equal(identity and identity.apgcode or "-", row.apgcode, row.name)
+    if identity then
+      local facts = { identity.kind, identity.period, identity.dx .. "," .. identity.dy }
+      t.equal(facts, { row.kind, tonumber(row.period), row.displacement }, row.name)
+    elseif row.lifespan ~= "-" then
+      t.equal(ash:stabilize(), tonumber(row.lifespan), row.name)
+      t.equal(u:step(tonumber(row.lifespan)):population(), tonumber(row.final_population), row.name)
+    end
+  end
 end
 
 -- A shard of its own puts each soup through the search alone.
 local soups = t.rows(t.shared .. "/life/soups.tsv")
 for i, row in ipairs(soups) do
-	local u, census = life.soup(row.seed), {}
-	for apgcode, count in row.census:gmatch("(%S+):(%d+)") do
-		census[apgcode] = tonumber(count)
-	end
-	t.equal(u:population(), tonumber(row.population), row.seed)
-	t.equal(u:stabilize() and u:census(), census, row.seed)
-	t.equal(life.search({ soups = #soups, seed = "anchor_", shard = { i, #soups } }).objects, census, row.seed)
+  local u, census = life.soup(row.seed), {}
+  for apgcode, count in row.census:gmatch("(%S+):(%d+)") do
+    census[apgcode] = tonumber(count)
+  end
+  t.equal(u:population(), tonumber(row.population), row.seed)
+  t.equal(u:stabilize() and u:census(), census, row.seed)
+  t.equal(life.search({ soups = #soups, seed = "anchor_", shard = { i, #soups } }).objects, census, row.seed)
 end
 
 -- The reference counts about 0.02% of all objects as gliders that are boats, and it also counts
 -- the debris of the two soups that grow for ever.
 local haul, total = life.search({ soups = 100000, seed = "anchor_" }), 0
 for _, count in pairs(haul.objects) do
-	total = total + count
+  total = total + count
 end
 for _, row in ipairs(t.rows(t.shared .. "/life/census-100k.tsv")) do
-	local got, want = row.apgcode:find("^yl") and #haul.unsettled or haul.objects[row.apgcode] or 0, tonumber(row.count)
-	local slack = (row.apgcode == "xq4_153" or row.apgcode == "xs5_253") and 0.0003 * total or 0.003 * want
-	assert(math.abs(got - want) <= slack, ("%s: got %d, want %d"):format(row.apgcode, got, want))
-	haul.objects[row.apgcode] = nil
+  local got, want = row.apgcode:find("^yl") and #haul.unsettled or haul.objects[row.apgcode] or 0, tonumber(row.count)
+  local slack = (row.apgcode == "xq4_153" or row.apgcode == "xs5_253") and 0.0003 * total or 0.003 * want
+  assert(math.abs(got - want) <= slack, ("%s: got %d, want %d"):format(row.apgcode, got, want))
+  haul.objects[row.apgcode] = nil
 end
 t.equal(haul.objects, {}, "objects that the reference lacks")

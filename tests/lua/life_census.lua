@@ -17,8 +17,8 @@ t.equal({ life.new():stabilize(), life.parse("o!"):stabilize(), block:clone():st
 
 local whole = life.new()
 for _, object in ipairs(acorn:objects()) do
-	t.equal({ object.pattern:identify().apgcode, (object.pattern:bounds()) }, { object.apgcode, object.x })
-	whole:paste(object.pattern)
+  t.equal({ object.pattern:identify().apgcode, (object.pattern:bounds()) }, { object.apgcode, object.x })
+  whole:paste(object.pattern)
 end
 t.equal(whole, acorn)
 
@@ -34,9 +34,9 @@ t.equal(grazing:stabilize(), 0)
 t.equal(block:clone():paste(block, 3, 0):census(), { xs4_33 = 2 })
 t.equal(life.pattern("interchange"):census(), { xp2_7 = 6 })
 for _, name in ipairs({ "pulsar", "pentadec", "shuttle", "hexadec", "flyingmachine", "tumbler" }) do
-	for phase = 0, 14 do
-		t.equal(life.pattern(name):step(phase):census(), { [life.pattern(name):identify().apgcode] = 1 }, name)
-	end
+  for phase = 0, 14 do
+    t.equal(life.pattern(name):step(phase):census(), { [life.pattern(name):identify().apgcode] = 1 }, name)
+  end
 end
 t.equal(life.parse("xs6_39c"):census(), { xs6_39c = 1 })
 
@@ -44,66 +44,66 @@ t.equal(life.parse("xs6_39c"):census(), { xs6_39c = 1 })
 t.equal(life.parse("bo$2bo$3o!", { rule = "B3/S23:T50,30" }):stabilize(), 0)
 local walled = life.parse("bo$2bo$3o!", { rule = "B3/S23:P50,50" })
 t.equal(
-	{ walled:identify({ max_period = 8 }), walled:stabilize() > 80, walled:census() },
-	{ nil, true, { xs4_33 = 1 } }
+  { walled:identify({ max_period = 8 }), walled:stabilize() > 80, walled:census() },
+  { nil, true, { xs4_33 = 1 } }
 )
 
 t.contains(life.soup("anchor_0"):rle(), "\n7obob3o$o3b2o2b3o$")
 local populations = {}
 for i, symmetry in ipairs(life.symmetries()) do
-	populations[i] = life.soup("anchor_0", { symmetry = symmetry }):population()
+  populations[i] = life.soup("anchor_0", { symmetry = symmetry }):population()
 end
 t.equal(populations, { 137, 273, 274, 274, 517, 548, 263, 274, 142, 505, 526, 548, 517, 548, 525, 568 })
 
 -- A search is the sum of its soups, however it is run.
 local function search(options)
-	options.soups, options.seed = options.soups or 200, "test_"
-	return life.search(options)
+  options.soups, options.seed = options.soups or 200, "test_"
+  return life.search(options)
 end
 for _, setting in ipairs({
-	{},
-	{ symmetry = "D8_1" },
-	{ rule = "B36/S125" },
-	{ rule = "B3/S23:T40,40" },
-	{ rule = "B013468/S02" },
+  {},
+  { symmetry = "D8_1" },
+  { rule = "B36/S125" },
+  { rule = "B3/S23:T40,40" },
+  { rule = "B013468/S02" },
 }) do
-	local objects, unsettled = {}, {}
-	local haul = search({ soups = 20, symmetry = setting.symmetry, rule = setting.rule, limit = 5000 })
-	for i = 0, 19 do
-		local soup = life.soup("test_" .. i, setting)
-		local settled = soup:stabilize({ limit = 5000 })
-		unsettled[#unsettled + 1] = not settled and "test_" .. i or nil
-		for apgcode, count in pairs(settled and soup:census() or {}) do
-			objects[apgcode] = (objects[apgcode] or 0) + count
-		end
-	end
-	t.equal({ haul.objects, haul.unsettled }, { objects, unsettled }, setting.rule)
+  local objects, unsettled = {}, {}
+  local haul = search({ soups = 20, symmetry = setting.symmetry, rule = setting.rule, limit = 5000 })
+  for i = 0, 19 do
+    local soup = life.soup("test_" .. i, setting)
+    local settled = soup:stabilize({ limit = 5000 })
+    unsettled[#unsettled + 1] = not settled and "test_" .. i or nil
+    for apgcode, count in pairs(settled and soup:census() or {}) do
+      objects[apgcode] = (objects[apgcode] or 0) + count
+    end
+  end
+  t.equal({ haul.objects, haul.unsettled }, { objects, unsettled }, setting.rule)
 end
 
 local firsts = {}
 local haul = search({
-	threads = 1,
-	on_object = function(apgcode, seed)
-		firsts[apgcode] = firsts[apgcode] and "twice" or seed
-	end,
+  threads = 1,
+  on_object = function(apgcode, seed)
+    firsts[apgcode] = firsts[apgcode] and "twice" or seed
+  end,
 })
 for apgcode, seeds in pairs(haul.samples) do
-	t.equal(firsts[apgcode], seeds[1])
+  t.equal(firsts[apgcode], seeds[1])
 end
 t.equal(search({ threads = 3 }), haul)
 local shards = {}
 for i = 1, 3 do
-	shards[i] = t.temp("shard" .. i)
-	search({ shard = { i, 3 }, checkpoint = shards[i] })
+  shards[i] = t.temp("shard" .. i)
+  search({ shard = { i, 3 }, checkpoint = shards[i] })
 end
 t.equal(lab.merge(shards), haul)
 
 local checkpoint = t.temp("search")
 t.fails("enough", search, {
-	checkpoint = checkpoint,
-	on_object = function(apgcode)
-		assert(apgcode ~= "xs8_6996", "enough")
-	end,
+  checkpoint = checkpoint,
+  on_object = function(apgcode)
+    assert(apgcode ~= "xs8_6996", "enough")
+  end,
 })
 t.equal(search({ checkpoint = checkpoint }), haul)
 t.fails("another job", search, { checkpoint = checkpoint, symmetry = "C2_4" })

@@ -3,9 +3,9 @@
 local t = require("tests.check")
 
 local function run(arguments)
-	local output, status = t.gridlab(arguments)
-	t.equal(status, 0, output)
-	return output
+  local output, status = t.gridlab(arguments)
+  t.equal(status, 0, output)
+  return output
 end
 
 local haul = life.search({ soups = 50, seed = "s" })
