@@ -39,9 +39,18 @@ local haul, total = life.search({ soups = 100000, seed = "anchor_" }), 0
 for _, count in pairs(haul.objects) do
   total = total + count
 end
+-- How far it ran those two is not known, so any kind may be short by what they have laid by generation 40,000.
+local debris = {}
+for _, seed in ipairs(haul.unsettled) do
+  for _, island in ipairs(life.soup(seed):step(40000):components()) do
+    local object = island:identify { max_period = 4 }
+    if object then debris[object.apgcode] = (debris[object.apgcode] or 0) + 1 end
+  end
+end
 for _, row in ipairs(t.rows(t.shared .. "/life/census-100k.tsv")) do
-  local got, want = row.apgcode:find("^yl") and #haul.unsettled or haul.objects[row.apgcode] or 0, tonumber(row.count)
-  local slack = (row.apgcode == "xq4_153" or row.apgcode == "xs5_253") and 0.0003 * total or 0.003 * want
+  local got, want = row.apgcode:find "^yl" and #haul.unsettled or haul.objects[row.apgcode] or 0, tonumber(row.count)
+  local is_biased = row.apgcode == "xq4_153" or row.apgcode == "xs5_253"
+  local slack = is_biased and 0.0002 * total or debris[row.apgcode] or 0
   assert(math.abs(got - want) <= slack, ("%s: got %d, want %d"):format(row.apgcode, got, want))
   haul.objects[row.apgcode] = nil
 end
