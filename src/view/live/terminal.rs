@@ -148,6 +148,10 @@ impl Surface for Terminal {
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<Option<Input>> {
+        // crossterm loses a change of size that arrives together with a key.
+        if self.size != terminal_size() {
+            return Ok(Some(self.start_afresh()));
+        }
         if !event::poll(timeout)? {
             return Ok(None);
         }
