@@ -144,7 +144,9 @@ impl Judge {
         } else {
             0.0
         };
-        fitted + trust * (rate - fitted)
+        let chance = fitted + trust * (rate - fitted);
+        // The fit overrates groups that are only likely to live, so favourable odds are tempered.
+        if chance > 0.5 { 1.0 / (1.0 + (1.0 / chance - 1.0).max(0.0).powf(0.7)) } else { chance }
     }
 
     /// The enemy army with which an army is in a capturing race: both are shut in without two eyes.
