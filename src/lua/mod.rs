@@ -43,10 +43,11 @@ pub fn new_state() -> Result<Lua> {
     let lua = raw::new_state()?;
     stdlib::adjust(&lua)?;
     let mut api = Api::new(&lua);
-    lab::declare(&mut api);
+
     life::declare(&mut api);
     go::declare(&mut api);
     iamond::declare(&mut api);
+    lab::declare(&mut api);
     view::declare(&mut api);
     help::declare(&mut api);
     api.install()?;

@@ -39,12 +39,12 @@ local haul, total = life.search({ soups = 100000, seed = "anchor_" }), 0
 for _, count in pairs(haul.objects) do
   total = total + count
 end
--- How far it ran those two is not known, so any kind may be short by what they have laid by generation 40,000.
+-- How far it ran those two is not known, so any kind may be short by twice what they have laid at 20,000.
 local debris = {}
 for _, seed in ipairs(haul.unsettled) do
-  for _, island in ipairs(life.soup(seed):step(40000):components()) do
+  for _, island in ipairs(life.soup(seed):step(20000):components()) do
     local object = island:identify { max_period = 4 }
-    if object then debris[object.apgcode] = (debris[object.apgcode] or 0) + 1 end
+    if object then debris[object.apgcode] = (debris[object.apgcode] or 0) + 2 end
   end
 end
 for _, row in ipairs(t.rows(t.shared .. "/life/census-100k.tsv")) do

@@ -75,7 +75,7 @@ pub fn declare(api: &mut Api) {
     );
     api.bind(
         "go.Group:capture_move(options?: go.Budget): string?, string?, string[]?",
-        "The move that captures the group if the enemy starts, or nil; then \"ko\" or \"unsure\" if so; then the line that was read.",
+        "The move that captures the group if the enemy starts, by a ladder, a net or a longer line, or nil; then \"ko\" or \"unsure\" if so; then the line that was read.",
         r#"local b = go.board(9):setup { black = { "D5", "E6", "F4" }, white = { "E5" } }
            print((b:group("E5"):capture_move())) --> F5"#,
         |_, (group, options): (Ref<Group>, Options)| search(&group.moment, &options, |judge, nodes| judge.capture_move(group.stone, nodes)),
