@@ -70,7 +70,7 @@ end
 ---@param command string
 ---@return number
 function bench.peak_megabytes(command)
-  return bench.shell(("/usr/bin/time -f %%M %s 2>&1 >/dev/null | tail -n 1"):format(command)) / 1024
+  return bench.shell(("/usr/bin/time -f '\\n%%M' %s 2>&1 >/dev/null | tail -n 1"):format(command)) / 1024
 end
 
 return bench

@@ -37,12 +37,12 @@ local function slowest_stop()
     "while true do pcall(coroutine.wrap(function() while true do end end)) end",
     "lab.map(9, function() while true do end end)",
     "life.random { width = 4096, height = 4096, seed = 1 }:step(1e9)",
-    "life.pattern('spacerake'):paste(life.random { width = 999, height = 999 }):step(2^40, { engine = 'hashlife' })",
+    "life.random { width = 4096, height = 4096, seed = 1 }:step(2^40, { engine = 'hashlife' })",
     "life.search { soups = 1e9 }",
     "iamond.puzzle(iamond.parallelogram(7, 12), iamond.polyiamonds(7)):count()",
     "go.board(19):playouts(1e9)",
   } do
-    local script = "set -m; %s -e %s 2>/dev/null & sleep 1; "
+    local script = "exec 2>/dev/null; %s -e %s & sleep 1; "
       .. "a=$EPOCHREALTIME; kill -INT $!; wait $!; echo $? $a $EPOCHREALTIME"
     local status, from, to = bench.shell(script:format(bench.gridlab, bench.quote(code))):match "(%d+) (%S+) (%S+)"
     assert(status == "130", "this was not interrupted: " .. code)
