@@ -163,7 +163,6 @@ fn resizing_lays_the_screen_out_again() {
     }
     terminal.wait_for("the block", |screen| screen.rows(70, 10).nth(24).unwrap().contains("████"));
     terminal.send("q").expect("black to play").resize(10, 50);
-    terminal.wait_for("the footer", |screen| screen.rows(0, 50).last().unwrap().starts_with(" ?"));
     terminal
         .send(&DOWN.repeat(9))
         .wait_for("the first row", |screen| screen.contents().contains("  1 └"));

@@ -148,11 +148,9 @@ impl Surface for Terminal {
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<Option<Input>> {
-        // crossterm loses a change of size that arrives together with a key.
-        if self.size != terminal_size() {
-            return Ok(Some(self.start_afresh()));
-        }
-        if !event::poll(timeout)? {
+        // With `use-dev-tty`, a poll of no time at all never looks. Without that feature, crossterm loses
+        // keys that arrive together with a change of size.
+        if !event::poll(timeout.max(Duration::from_micros(100)))? {
             return Ok(None);
         }
         Ok(match event::read()? {
