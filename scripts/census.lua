@@ -12,7 +12,7 @@ local options = lab.options({
   rare = { default = 10, min = 0, help = "How many of the rarest to list, with their soups" },
   json = { default = false, help = "Print the whole result as JSON" },
   csv = { default = false, help = "Print every object as CSV" },
-}, { job = true })
+}, { usage = "", job = true })
 
 local haul = life.search({
   soups = options.soups,

@@ -3,10 +3,10 @@
 -- One glider flies south-east. The other comes at it head-on or from the side, on every lane and with
 -- every delay. Two collisions are the same if one is a turn, a mirror image or a later view of the other.
 
-local options = lab.options {
+local options = lab.options({
   all = { default = false, help = "List every collision, not just the first of each outcome" },
   json = { default = false, help = "Print every collision as JSON" },
-}
+}, { usage = "" })
 
 local SHAPE = { position = false, orientation = false }
 local APPROACHES = { { name = "90°", turns = 1, x = 40, y = 0 }, { name = "head-on", turns = 2, x = 40, y = 40 } }

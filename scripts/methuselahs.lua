@@ -11,7 +11,7 @@ local options = lab.options({
   rule = { default = "B3/S23", help = "The rule to breed in" },
   seed = { default = 1, help = "The same seed breeds the same patterns" },
   output = { short = "o", value = "FILE", help = "Save the best pattern here" },
-}, { job = true })
+}, { usage = "", job = true })
 local size, tries, limit, rule = options.size, options.tries, options.limit, options.rule
 
 ---The lifespan; among equals, the fewer cells the better.
@@ -40,7 +40,8 @@ local function climb()
   return { pattern = best, score = best_score }
 end
 
-local job = { seed = options.seed, threads = options.threads, shard = options.shard, checkpoint = options.checkpoint }
+local job = options.job
+job.seed = options.seed
 local ranking = {}
 for number, result in pairs(lab.map(options.climbers, climb, job)) do
   if result and result.score >= 0 then

@@ -1,17 +1,19 @@
 -- Draws one picture of each world, as the README shows them.
 --
--- It writes life.png, iamond.png and go.png into a folder that must exist. Copy it as a start for
--- figures of your own.
+-- It writes life.png, iamond.png and go.png into FOLDER, or here. Copy it as a start for figures
+-- of your own.
 
 local options, folders = lab.options({
   format = { default = "png", choices = { "png", "svg" }, help = "The kind of file" },
 }, { usage = "[FOLDER]" })
+local folder = folders[1] or "."
+lab.make_folder(folder)
 
 ---@param name string
 ---@param thing life.Universe|iamond.Answer|go.Board
 ---@param how table The options of `save`.
 local function save(name, thing, how)
-  local path = ("%s/%s.%s"):format(folders[1] or ".", name, options.format)
+  local path = ("%s/%s.%s"):format(folder, name, options.format)
   thing:save(path, how)
   print(path)
 end

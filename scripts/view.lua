@@ -1,7 +1,9 @@
 -- Opens a Life pattern, a tiling puzzle or a Go record in the viewer.
 --
--- A FILE may also be a name from the library, such as acorn. A box and its pieces together open as
--- a puzzle, whose answers are found as you page; an .ans beside them shows the answers in it.
+-- A FILE may also be a name such as acorn, rhombus or hexiamonds, or RLE or an apgcode. A box and its
+-- pieces together open as a puzzle, whose answers are found as you page; an .ans beside them shows
+-- the answers in it.
+--
 -- Without a terminal it prints the drawing instead. In the viewer, ? lists the keys.
 
 local options, paths = lab.options({
@@ -23,6 +25,7 @@ local function load_game(path)
 end
 
 local loaders = { universe = life.load, box = iamond.load_box, pieces = iamond.load_pieces, game = load_game }
+local library = { universe = life.open, box = iamond.box, pieces = iamond.pieces, game = go.pattern }
 
 local kinds = {}
 for kind, extensions in pairs {
@@ -50,7 +53,7 @@ end
 ---@return any
 local function guess(path)
   local is_file = exists(path)
-  local readers = is_file and loaders or { universe = life.pattern, box = iamond.box, game = go.pattern }
+  local readers = is_file and loaders or library
   for _, kind in ipairs { "pieces", "box", "game", "universe" } do
     local ok, thing = pcall(readers[kind], path)
     if ok then return kind, thing end

@@ -1,6 +1,7 @@
 //! A Lua workbench for Conway's Life, polyiamond tiling puzzles and Go.
 //!
 //! The product's API is in Lua. To Rust the crate offers the program itself, as [`run`].
+#![warn(missing_docs)]
 
 mod base;
 mod go;

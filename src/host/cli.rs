@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::{Arg, ArgAction, ArgGroup, Command, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, Command, ValueHint, value_parser};
+use clap_complete::Shell;
 
 pub struct Cli {
     pub errand: Option<Errand>,
@@ -23,6 +24,8 @@ pub enum Errand {
     Source(String),
     Init(PathBuf),
     Reference,
+    Completions(Shell),
+    Man,
 }
 
 /// `-e` and `-l`, which run in the order given.
@@ -46,7 +49,8 @@ impl Step {
     }
 }
 
-fn command() -> Command {
+/// Our own flags, without the positional script, in whose place completion offers the bundled ones.
+pub fn flags() -> Command {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
     let switch = |name, help| flag(name, help).action(ArgAction::SetTrue);
     let short =
@@ -55,43 +59,69 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .override_usage("gridlab [OPTIONS] [SCRIPT [ARGUMENTS...]]")
-        .after_help("With no script, gridlab opens its REPL, or runs its input if that is not a terminal.")
+        .after_help(
+            "With no script, gridlab opens its REPL, or runs its input if that is not a terminal.",
+        )
         .disable_version_flag(true)
         .args([
-            Arg::new("script")
-                .value_name("SCRIPT")
-                .num_args(1..)
-                .trailing_var_arg(true)
-                .value_parser(value_parser!(OsString))
-                .help("A Lua file, the name of a bundled script, or - for the standard input; then its arguments"),
             short("evaluate", 'e', "Run this Lua code")
                 .value_name("CHUNK")
                 .action(ArgAction::Append)
                 .allow_hyphen_values(true)
                 .value_parser(value_parser!(OsString)),
-            short("require", 'l', "Require a module into the global of its name, or NAME=MODULE into another")
-                .value_name("MODULE")
-                .action(ArgAction::Append),
-            short("interactive", 'i', "Open the REPL after running the script").action(ArgAction::SetTrue),
-            flag("timeout", "Stop a script, or one input at the REPL, after this long: 90, 1.5s, 10m, 2h")
-                .value_name("TIME")
-                .value_parser(duration),
-            flag("max-memory", "Stop when the heap passes this size: 500M, 2G; a bare number is in megabytes")
-                .value_name("SIZE")
-                .value_parser(size),
+            short(
+                "require",
+                'l',
+                "Require a module into the global of its name, or NAME=MODULE into another",
+            )
+            .value_name("MODULE")
+            .action(ArgAction::Append),
+            short("interactive", 'i', "Open the REPL after running the script")
+                .action(ArgAction::SetTrue),
+            flag(
+                "timeout",
+                "Stop a script, or one input at the REPL, after this long: 90, 1.5s, 10m, 2h",
+            )
+            .value_name("TIME")
+            .value_parser(duration),
+            flag(
+                "max-memory",
+                "Stop when the heap passes this size: 500M, 2G; a bare number is in megabytes",
+            )
+            .value_name("SIZE")
+            .value_parser(size),
             switch("list", "List the bundled scripts"),
             flag("source", "Print a bundled script, to copy and change").value_name("NAME"),
             switch("reference", "Print the reference of the Lua API, in Markdown"),
-            flag("init", "Start a folder with a script, and settings for an editor to complete the API")
-    .value_name("DIR")
-    .value_parser(value_parser!(PathBuf)),
-            flag("version", "Print the version").short('v').short_alias('V').action(ArgAction::Version),
+            flag(
+                "init",
+                "Start a folder with a script, and settings for an editor to complete the API",
+            )
+            .value_name("DIR")
+            .value_hint(ValueHint::DirPath)
+            .value_parser(value_parser!(PathBuf)),
+            flag("completions", "Print a shell's completions for gridlab and the bundled scripts")
+                .value_name("SHELL")
+                .value_parser(value_parser!(Shell)),
+            switch("man", "Print the man page, in roff"),
+            flag("version", "Print the version")
+                .short('v')
+                .short_alias('V')
+                .action(ArgAction::Version),
         ])
-        .group(
-            ArgGroup::new("errand")
-                .args(["list", "source", "reference", "init"])
-                .conflicts_with_all(["script", "evaluate", "require", "interactive"]),
-        )
+}
+
+pub fn command() -> Command {
+    let script = Arg::new("script")
+        .value_name("SCRIPT")
+        .num_args(1..)
+        .trailing_var_arg(true)
+        .value_parser(value_parser!(OsString))
+        .help("A Lua file, the name of a bundled script, or - for the standard input; then its arguments");
+    let errands = ArgGroup::new("errand")
+        .args(["list", "source", "reference", "init", "completions", "man"])
+        .conflicts_with_all(["script", "evaluate", "require", "interactive"]);
+    flags().arg(script).group(errands)
 }
 
 impl Cli {
@@ -109,14 +139,16 @@ impl Cli {
             positions("evaluate").zip(chunks).chain(positions("require").zip(modules)).collect();
         steps.sort_by_key(|&(position, _)| position);
 
-        let switches = [("list", Errand::List), ("reference", Errand::Reference)];
+        let switches =
+            [("list", Errand::List), ("reference", Errand::Reference), ("man", Errand::Man)];
         let errand =
             switches.into_iter().find(|(name, _)| matches.get_flag(name)).map(|(_, errand)| errand);
         let mut script = matches.remove_many("script").into_iter().flatten();
         Ok(Self {
             errand: errand
                 .or(matches.remove_one("source").map(Errand::Source))
-                .or(matches.remove_one("init").map(Errand::Init)),
+                .or(matches.remove_one("init").map(Errand::Init))
+                .or(matches.remove_one("completions").map(Errand::Completions)),
             steps: steps.into_iter().map(|(_, step)| step).collect(),
             script: script.next(),
             arguments: script.collect(),

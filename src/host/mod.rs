@@ -7,6 +7,7 @@ mod repl;
 mod report;
 mod script;
 mod search_path;
+mod shell;
 mod supervisor;
 
 use std::ffi::OsString;
@@ -54,6 +55,8 @@ fn run_errand(errand: &Errand) -> Result<()> {
         Errand::Source(name) => script::bundled(name)?.to_owned(),
         Errand::Reference => reference::markdown(&Registry::of(&lua)),
         Errand::Init(folder) => project::init(folder, &Registry::of(&lua))?,
+        Errand::Completions(shell) => shell::completions(&lua, *shell)?,
+        Errand::Man => shell::man_page(&lua)?,
     });
     Ok(())
 }

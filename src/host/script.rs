@@ -5,12 +5,13 @@ use std::io::stdin;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::Command;
 use include_dir::{Dir, include_dir};
 use mlua::{Lua, Value, Variadic};
 
 use crate::base::source::{read_bytes, unpack};
 use crate::base::text::did_you_mean;
-use crate::lua::{Callback, chunks, help};
+use crate::lua::{self, Callback, chunks, help};
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
@@ -42,10 +43,22 @@ pub fn bundled(name: &str) -> Result<&'static str> {
     })
 }
 
+fn summary(text: &str) -> &str {
+    text.lines().next().unwrap_or_default().trim_start_matches(['-', ' '])
+}
+
 pub fn listing() -> String {
-    let summary =
-        |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches(['-', ' ']);
     help::columns(all().map(|(name, text)| (name.into(), summary(text)))) + "\n"
+}
+
+/// The command line of each bundled script, as its call of `lab.options` defines it.
+pub fn commands(lua: &Lua) -> Result<Vec<Command>> {
+    let command = |(name, text): (&'static str, &'static str)| {
+        let script = chunks::load(lua, &format!("={name}.lua"), text.as_bytes())?;
+        let command = lua::command_of(lua, name, script).context(name)?;
+        Ok(command.name(name).about(summary(text)).long_about(chunks::opening_comment(text)))
+    };
+    all().map(command).collect()
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -10,6 +10,7 @@ use mlua::{AnyUserData, Function, Lua, LuaString, MultiValue, Table, Value};
 
 use super::raw::Stack;
 use super::registry::Declared;
+use crate::base::text::did_you_mean;
 use crate::job::stop;
 
 /// A type that an argument, an option or a callback's result can have.
@@ -61,6 +62,20 @@ pub(super) fn with_article(noun: &str) -> String {
 #[cold]
 pub fn expected(what: &str, got: &Value) -> anyhow::Error {
     anyhow!("expected {what}, got {}", describe(got))
+}
+
+/// Reads one of a few words, in any letter case, as the value that it names.
+pub fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T> {
+    let word = value.as_string().map(LuaString::to_string_lossy).unwrap_or_default();
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word));
+    found.map(|&(_, choice)| choice).ok_or_else(|| {
+        let names = Vec::from_iter(choices.iter().map(|&(name, _)| name));
+        let what = match names[..] {
+            [one, other] => format!("{one:?} or {other:?}"),
+            _ => format!("one of \"{}\"", names.join("\", \"")),
+        };
+        anyhow!("{}{}", expected(&what, value), did_you_mean(&word, &names))
+    })
 }
 
 impl Arg for Value {

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::raw;
 use crate::base::text::printable;
+pub use crate::view::text::is_capable;
 
 /// Whether a status line is on the screen.
 static STATUS: Mutex<bool> = Mutex::new(false);
@@ -55,11 +56,6 @@ pub fn complain(message: &str) {
 /// Tells the user of something doubtful that did not stop the work.
 pub fn warn(message: impl std::fmt::Display) {
     complain(&format!("warning: {message}"));
-}
-
-/// Whether a stream is a terminal that can move its cursor.
-pub fn is_capable(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 /// Whether colour is welcome on a stream.

@@ -6,6 +6,7 @@ use super::registry::{Binding, Record, Registry};
 use super::signature::{Field, split};
 use super::{Api, chunks, console};
 use crate::base::text::{dedent, did_you_mean, printable};
+use crate::view::text;
 
 const OVERVIEW: &str = "\
 help(x) or ?x describes a module, a function, an object or a method:
@@ -67,8 +68,14 @@ fn overview(registry: &Registry) -> String {
     format!("{}\n\n{OVERVIEW}", columns(modules.map(|module| (module.name.into(), module.summary))))
 }
 
+/// The name and summary of each module and class.
+fn owners(registry: &Registry) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let modules = registry.modules.iter().map(|module| (module.name, module.summary));
+    modules.chain(registry.classes.iter().map(|class| (class.name, class.summary)))
+}
+
 /// `name` may be a whole path or its end: `life.Universe:step`, `Universe:step` or `step`.
-pub fn by_name(registry: &Registry, name: &str) -> Option<String> {
+fn by_name(registry: &Registry, name: &str) -> Option<String> {
     if let Some(class) = registry.classes.iter().find(|class| class.name == name) {
         return Some(about_owner(registry, class.name, class.summary));
     }
@@ -81,16 +88,12 @@ pub fn by_name(registry: &Registry, name: &str) -> Option<String> {
     };
     let is_exact = |path: &str| path.len() == name.len() && fits(path);
 
-    let owners = registry
-        .modules
-        .iter()
-        .map(|m| (m.name, m.summary))
-        .chain(registry.classes.iter().map(|c| (c.name, c.summary)));
     let bindings: Vec<_> =
         registry.bindings.iter().filter(|binding| fits(binding.signature.path)).collect();
     // `go.board` is a function and `go.Board` a class, so a function comes before a class in other letters.
     let exact = bindings.iter().find(|binding| is_exact(binding.signature.path));
-    let owner = owners.filter(|&(owner, _)| fits(owner)).min_by_key(|(owner, _)| owner.len());
+    let owner =
+        owners(registry).filter(|&(owner, _)| fits(owner)).min_by_key(|(owner, _)| owner.len());
     match (exact, owner, &bindings[..]) {
         (Some(binding), _, _) | (None, None, [binding]) => Some(about_binding(registry, binding)),
         (None, Some((owner, summary)), _) => Some(about_owner(registry, owner, summary)),
@@ -164,12 +167,7 @@ fn first_sentence(text: &str) -> &str {
 fn about_owner(registry: &Registry, owner: &str, summary: &str) -> String {
     let mut page = format!("{owner}\n{}\n\n{}", wrap(summary, 2, 2), list(registry.members(owner)));
     let inside = |name: &str| name.rsplit_once('.').is_some_and(|(parent, _)| parent == owner);
-    let parts = registry
-        .modules
-        .iter()
-        .map(|m| (m.name, m.summary))
-        .chain(registry.classes.iter().map(|c| (c.name, c.summary)));
-    let parts: Vec<_> = parts
+    let parts: Vec<_> = owners(registry)
         .filter(|(name, _)| inside(name))
         .map(|(name, about)| (name.into(), first_sentence(about)))
         .collect();
@@ -240,17 +238,9 @@ pub fn columns<'a>(rows: impl Iterator<Item = (String, &'a str)>) -> String {
     rows.iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
-fn wrap(text: &str, first_indent: usize, indent: usize) -> String {
-    let width = console::width().min(100);
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() + 1 < width => {
-                *line += &format!(" {word}")
-            }
-            Some(_) => lines.push(" ".repeat(indent) + word),
-            None => lines.push(" ".repeat(first_indent) + word),
-        }
-    }
-    lines.join("\n")
+/// `first_indent` is at most `indent`.
+fn wrap(words: &str, first_indent: usize, indent: usize) -> String {
+    let lines = text::wrap(words, console::width().min(100) - 1 - indent, text::width_of);
+    let margins = std::iter::once(first_indent).chain(std::iter::repeat(indent));
+    Vec::from_iter(margins.zip(lines).map(|(margin, line)| " ".repeat(margin) + &line)).join("\n")
 }

@@ -27,10 +27,10 @@ mod stdlib;
 mod view;
 
 use anyhow::Result;
-pub use args::{Arg, Within, expected};
+pub use args::{Arg, Within, choice, expected};
 pub use callback::{Callback, Shipment};
 pub use failure::Thrown;
-pub use lab::{set_arguments, set_interactive};
+pub use lab::{command_of, set_arguments, set_interactive};
 use mlua::{Lua, Table};
 pub use native::iterator;
 pub use object::{Class, New, Obj, Portable, Ref};

@@ -1,12 +1,6 @@
 -- Boards: rules, set-up, handicaps, symmetries and counting.
 local t = require "tests.check"
-
-local function play(board, moves)
-  for vertex in moves:gmatch "%S+" do
-    board:play(vertex)
-  end
-  return board
-end
+local play = require "tests.go.play"
 
 -- A ko, taken back move by move.
 local b = play(go.board(5), "B1 C1 A2 D2 B3 C3 c2")

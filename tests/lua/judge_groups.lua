@@ -1,11 +1,6 @@
+-- Groups and armies: their tables, their lifetimes and their attributes.
 local t = require "tests.check"
-
-local function play(board, moves)
-  for vertex in moves:gmatch "%S+" do
-    board:play(vertex)
-  end
-  return board
-end
+local play = require "tests.go.play"
 
 do -- The tables follow joins, captures and undo.
   local b = play(go.board(9), "C3 D3 E3 G7 D4")

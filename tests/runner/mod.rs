@@ -7,10 +7,13 @@ use libtest_mimic::{Failed, Trial};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// The binary, kept from the files of whoever runs the tests.
 pub fn gridlab(folder: &Path) -> Command {
+    isolated(Command::new(env!("CARGO_BIN_EXE_gridlab")), folder)
+}
+
+/// A command that is kept from the files of whoever runs the tests.
+pub fn isolated(mut command: Command, folder: &Path) -> Command {
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("home");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gridlab"));
     command.current_dir(folder).stdin(Stdio::null());
     command
         .env("XDG_CONFIG_HOME", &home)
@@ -19,10 +22,11 @@ pub fn gridlab(folder: &Path) -> Command {
     command
 }
 
-pub fn succeed(command: &mut Command) -> Result<(), Failed> {
+/// Returns the standard output.
+pub fn succeed(command: &mut Command) -> Result<String, Failed> {
     let output = command.output()?;
     match output.status.success() {
-        true => Ok(()),
+        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
         false => Err(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()),
     }
 }
@@ -39,7 +43,9 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 pub fn lua_files(folder: &str) -> Vec<Trial> {
     let trial = |path: PathBuf| {
         let path = path.strip_prefix(ROOT).expect("inside the project").to_owned();
-        Trial::test(path.display().to_string(), move || succeed(gridlab(Path::new(ROOT)).arg(path)))
+        Trial::test(path.display().to_string(), move || {
+            succeed(gridlab(Path::new(ROOT)).arg(path)).map(drop)
+        })
     };
     files(folder, "lua").into_iter().map(trial).collect()
 }

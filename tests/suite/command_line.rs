@@ -41,6 +41,9 @@ fn a_wrong_command_line_has_status_2() {
     home.run(&["soups", "--soups", "1.5"]).failed(2, "expected an integer");
     home.run(&["soups", "--shard", "8/7"]).failed(2, "there is no shard 8/7");
     home.run(&["merge"]).failed(2, "CHECKPOINTS");
+    for script in ["census", "collisions", "methuselahs", "soups"] {
+        home.run(&[script, "5000"]).failed(2, "unexpected argument '5000'");
+    }
 }
 
 #[test]

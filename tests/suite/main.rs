@@ -4,9 +4,12 @@
 mod checkpoints;
 mod command_line;
 mod errors;
+mod fresh_home;
 mod iamond_kill;
+mod layers;
 mod repl;
 mod repl_editing;
+mod shell;
 mod stopping;
 mod support;
 mod terminal;

@@ -11,6 +11,11 @@ use tempfile::TempDir;
 /// Longer than anything should take on a busy machine. It turns a hang into a failure, and measures nothing.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The binary that cargo built, unless `$GRIDLAB_TEST_BINARY` names another.
+fn binary() -> String {
+    std::env::var("GRIDLAB_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gridlab").into())
+}
+
 /// An empty folder that is both the working directory and the home.
 pub struct Home(TempDir);
 
@@ -46,16 +51,13 @@ impl Home {
         command
             .env("HOME", self.0.path())
             .env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command
-            .env("GRIDLAB", env!("CARGO_BIN_EXE_gridlab"))
-            .env("LANG", "C.UTF-8")
-            .env("TERM", "xterm-256color");
+        command.env("GRIDLAB", binary()).env("LANG", "C.UTF-8").env("TERM", "xterm-256color");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        self.program(env!("CARGO_BIN_EXE_gridlab"), arguments)
+        self.program(&binary(), arguments)
     }
 
     pub fn run(&self, arguments: &[&str]) -> Finished {

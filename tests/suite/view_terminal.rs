@@ -200,6 +200,28 @@ fn a_script_animates_and_takes_keys() {
 }
 
 #[test]
+fn what_is_printed_under_the_viewer_comes_after_it() {
+    let home = Home::new();
+    for (ending, status) in [("return false", 0), ("error 'no'", 1), ("os.exit(7)", 7)] {
+        let printing =
+            "print 'one' io.stderr:write 'two\\n' os.execute 'echo three' return 'printed'";
+        let on_key = format!("function(key) if key == 'p' then {printing} end {ending} end");
+        let mut terminal = open(&home, &format!("life.new():view {{ on_key = {on_key} }}"));
+        assert!(!terminal.send("p").expect("printed").text().contains("three"));
+        assert_restored(terminal.send("x"), status);
+        terminal.expect("one\ntwo\nthree");
+    }
+
+    let code = "life.new():view { on_key = function() print(('line\\n'):rep(3e5), 'last') return false end }";
+    let mut terminal = open(&home, code);
+    assert_restored(terminal.send("x"), 0);
+    assert_has(
+        &String::from_utf8_lossy(&terminal.expect("last").bytes()),
+        "bytes of output are left out",
+    );
+}
+
+#[test]
 fn without_colour_the_viewer_is_plain_ascii() {
     let home = Home::new();
     let code = format!("{RHOMBUS}:first():view() life.pattern 'acorn':view() go.board(9):view()");

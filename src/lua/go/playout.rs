@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use mlua::{Lua, Table, Value};
 
 use super::convert::vertex;
@@ -10,7 +10,7 @@ use crate::base::rng::Rng;
 use crate::go::playout::{self, Playout, Policy, Tally, Weights};
 use crate::go::{Board, Point};
 use crate::job::pool::default_threads;
-use crate::lua::{Api, Arg, Callback, Obj, Options, Within, expected};
+use crate::lua::{Api, Arg, Callback, Obj, Options, Within, choice, expected};
 
 /// A table from patterns to weights, or a function that is asked about each shape once.
 impl Arg for Weights {
@@ -41,11 +41,8 @@ impl Arg for Weights {
 
 /// The `policy` and `weights` options.
 fn policy(options: &Options) -> Result<Policy> {
-    let heavy = match options.get::<String>("policy")?.as_deref() {
-        None | Some("light") => false,
-        Some("heavy") => true,
-        Some(other) => bail!("policy: expected \"light\" or \"heavy\", got {other:?}"),
-    };
+    let read = |word| choice(&word, &[("light", false), ("heavy", true)]).context("policy");
+    let heavy = options.get("policy")?.map_or(Ok(false), read)?;
     Ok(Policy { heavy, weights: options.get("weights")?.map(Arc::new) })
 }
 

@@ -1,14 +1,14 @@
 //! What the judge makes of a group, now and earlier, and of a finished game.
 
-use anyhow::{Result, bail};
-use mlua::{IntoLuaMulti, Lua, MultiValue, Table};
+use anyhow::Result;
+use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
 
 use super::convert::vertices;
 use super::group::{Group, Moment};
 use crate::go::judge::{Doubt, Since};
 use crate::go::{Board, Color};
 use crate::job::stop;
-use crate::lua::{Api, Obj, Options, Ref, Seed};
+use crate::lua::{Api, Arg, Obj, Options, Ref, Seed, choice};
 
 /// Some results, followed by `"unsure"` if they are.
 fn hedged(lua: &Lua, results: impl IntoLuaMulti, unsure: bool) -> Result<MultiValue> {
@@ -24,16 +24,17 @@ fn points_of_chance(probability: f32) -> i32 {
     (100.0 * probability).round() as i32 - 50
 }
 
-fn previous(lua: &Lua, (group, when): (Ref<Group>, Option<String>)) -> Result<Table> {
-    let since = match when.as_deref() {
-        None | Some("move") => Since::Move,
-        Some("lookahead") => Since::Lookahead,
-        Some(other) => bail!("when: expected \"move\" or \"lookahead\", got {other:?}"),
-    };
+impl Arg for Since {
+    fn read(_: &Lua, value: Value) -> Result<Since> {
+        choice(&value, &[("move", Since::Move), ("lookahead", Since::Lookahead)])
+    }
+}
+
+fn previous(lua: &Lua, (group, since): (Ref<Group>, Option<Since>)) -> Result<Table> {
     let (table, stone) = (lua.create_table()?, group.stone);
     let first_move = group.look_up(|groups, id| groups.first_move(id) as usize)?;
     let color = group.look_up(|groups, id| groups.color(id))?;
-    let earlier = group.moment.board()?.earlier_judge(since);
+    let earlier = group.moment.board()?.earlier_judge(since.unwrap_or(Since::Move));
     if let Some((moves, judge)) =
         earlier.filter(|(moves, judge)| first_move <= *moves && judge.color(stone) == Some(color))
     {

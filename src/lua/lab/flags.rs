@@ -4,14 +4,14 @@ use std::ffi::OsString;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{ArgAction, ArgMatches, Command};
-use mlua::{IntoLua, Lua, Table, Value};
+use mlua::{Function, IntoLua, Lua, Table, Value};
 
 use crate::base::text::printable;
 use crate::job::Shard;
 use crate::job::pool::MAX_THREADS;
 use crate::job::slurm;
 use crate::lua::keys::{self, Key};
-use crate::lua::{Api, Arg, Options, chunks, console, expected, inspect};
+use crate::lua::{Api, Arg, Callback, Options, chunks, console, expected, inspect};
 
 const FLAG_KEYS: [&str; 9] =
     ["choices", "default", "help", "max", "min", "required", "short", "type", "value"];
@@ -37,6 +37,20 @@ pub fn set_arguments(lua: &Lua, arg: Table, has_script: bool) -> Result<()> {
 /// From now on a wrong command line is an error, which the REPL survives, and not the end of the process.
 pub fn set_interactive(lua: &Lua) -> Result<()> {
     Ok(lua.set_named_registry_value(INTERACTIVE, true)?)
+}
+
+/// While a state holds this, `lab.options` leaves its command line here and ends the script.
+struct Inquiry(Option<Command>);
+
+/// Runs a script as far as its call of `lab.options`, and returns the command line that it defines.
+pub fn command_of(lua: &Lua, name: &str, script: Function) -> Result<Command> {
+    lua.globals().set("arg", lua.create_table_from([(0, name)])?)?;
+    lua.set_app_data(Inquiry(None));
+    let outcome = Callback::from(script).call::<Value>(lua, ());
+    match lua.remove_app_data() {
+        Some(Inquiry(Some(command))) => Ok(command),
+        _ => outcome.and(Err(anyhow!("it does not call lab.options"))),
+    }
 }
 
 pub fn declare(api: &mut Api) {
@@ -331,6 +345,10 @@ fn parse(lua: &Lua, specs: &Table, options: &Options) -> Result<(Table, Vec<OsSt
     };
     let flags = keys::sorted(specs)?.iter().map(flag).collect::<Result<Vec<_>>>()?;
     let command = command(lua, &flags, options)?;
+    if let Some(mut inquiry) = lua.app_data_mut::<Inquiry>() {
+        inquiry.0 = Some(command);
+        bail!("only the command line was wanted");
+    }
     let positionals: Vec<_> =
         command.get_positionals().map(|argument| argument.get_id().to_string()).collect();
 

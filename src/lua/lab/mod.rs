@@ -12,10 +12,11 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::Context;
-pub use flags::{set_arguments, set_interactive};
+pub use flags::{command_of, set_arguments, set_interactive};
 use mlua::{IntoLua, LuaString, MultiValue, Table, Value};
 
 use super::{Api, inspect, iterator, keys};
+use crate::base::source::plain;
 use crate::base::text::printable;
 use crate::job::pool::default_threads;
 
@@ -63,7 +64,7 @@ pub fn declare(api: &mut Api) {
         "Makes a folder, and those above it, unless it is there already.",
         r#"lab.make_folder "results/today""#,
         |_, path: PathBuf| {
-            let made = std::fs::create_dir_all(&path);
+            let made = std::fs::create_dir_all(&path).map_err(plain);
             made.with_context(|| format!("cannot make the folder {}", path.display()))
         },
     );

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use mlua::{AnyUserData, Lua, Table, Value};
 
-use super::convert::{change, word};
+use super::convert::change;
 use crate::life::Universe;
 use crate::life::block::SetOp;
 use crate::life::find::{self, Looseness, Occurrence};
 use crate::life::geometry::{Orientation, Rect};
-use crate::lua::{Api, Arg, New, Obj, Options, Ref, Within};
+use crate::lua::{Api, Arg, New, Obj, Options, Ref, Within, choice};
 
 type This = Obj<Universe>;
 type Size = Within<0, { i64::MAX }>;
@@ -17,8 +17,8 @@ type Size = Within<0, { i64::MAX }>;
 struct Flip(Orientation);
 
 impl Arg for Flip {
-    fn read(lua: &Lua, value: Value) -> Result<Flip> {
-        word(lua, value, &[("x", Orientation::FLIP_X), ("y", Orientation::FLIP_Y)]).map(Flip)
+    fn read(_: &Lua, value: Value) -> Result<Flip> {
+        choice(&value, &[("x", Orientation::FLIP_X), ("y", Orientation::FLIP_Y)]).map(Flip)
     }
 }
 

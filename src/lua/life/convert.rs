@@ -1,15 +1,14 @@
 //! Life's values as Lua's, and back.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use mlua::{Lua, Value};
 
 use crate::base::source::Source;
-use crate::base::text::did_you_mean;
 use crate::life::format::{self, Format};
 use crate::life::rule::Rule;
 use crate::life::soup::Symmetry;
 use crate::life::{Engine, Universe};
-use crate::lua::{Arg, Class, Obj, Portable};
+use crate::lua::{Arg, Class, Obj, Portable, choice};
 
 /// Up to this population a universe is stored as RLE, which is the shorter for small ones.
 const MOST_STORED_AS_RLE: u128 = 1 << 20;
@@ -49,20 +48,6 @@ pub fn number<T: TryInto<i64> + Copy>(value: T, float: f64) -> Value {
     value.try_into().map_or(Value::Number(float), Value::Integer)
 }
 
-/// Reads one of a few words as the value that it names.
-pub fn word<T: Copy>(lua: &Lua, value: Value, words: &[(&str, T)]) -> Result<T> {
-    let (word, names) =
-        (String::read(lua, value)?, Vec::from_iter(words.iter().map(|&(name, _)| name)));
-    match words.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)) {
-        Some(&(_, value)) => Ok(value),
-        None => bail!(
-            "expected one of {}, got {word:?}{}",
-            names.join(", "),
-            did_you_mean(&word, &names)
-        ),
-    }
-}
-
 impl Arg for Rule {
     fn read(lua: &Lua, value: Value) -> Result<Rule> {
         Rule::parse(&String::read(lua, value)?)
@@ -70,28 +55,23 @@ impl Arg for Rule {
 }
 
 impl Arg for Symmetry {
-    fn read(lua: &Lua, value: Value) -> Result<Symmetry> {
-        word(
-            lua,
-            value,
-            &Vec::from_iter(Symmetry::all().map(|symmetry| (symmetry.name(), symmetry))),
-        )
+    fn read(_: &Lua, value: Value) -> Result<Symmetry> {
+        choice(&value, &Vec::from_iter(Symmetry::all().map(|symmetry| (symmetry.name(), symmetry))))
     }
 }
 
 impl Arg for Engine {
-    fn read(lua: &Lua, value: Value) -> Result<Engine> {
+    fn read(_: &Lua, value: Value) -> Result<Engine> {
         use Engine::*;
-        word(
-            lua,
-            value,
+        choice(
+            &value,
             &[("auto", Auto), ("tiles", Tiles), ("hashlife", HashLife), ("naive", Naive)],
         )
     }
 }
 
 impl Arg for Format {
-    fn read(lua: &Lua, value: Value) -> Result<Format> {
+    fn read(_: &Lua, value: Value) -> Result<Format> {
         use Format::*;
         let formats = [
             ("rle", Rle),
@@ -101,6 +81,6 @@ impl Arg for Format {
             ("macrocell", Macrocell),
             ("apgcode", Apgcode),
         ];
-        word(lua, value, &formats)
+        choice(&value, &formats)
     }
 }

@@ -83,7 +83,7 @@ pub fn declare(api: &mut Api) {
             if options.get_or("text", false)? {
                 return Ok(population.to_string().into_lua(lua)?);
             }
-            Ok(i64::try_from(population).map_or_else(|_| Value::Number(population as f64), Value::Integer))
+            Ok(number(population, population as f64))
         },
     );
     api.bind(

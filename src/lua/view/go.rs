@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use mlua::{Function, Lua, ObjectLike, Table, Value};
 
-use super::{Drawable, MOST_FRAMES, caption, choice, show, view};
+use super::{Drawable, MOST_FRAMES, caption, show, view};
 use crate::go::record::{Game, NodeId};
 use crate::go::{Board, Color, Grid, Point};
 use crate::lua::args::describe;
-use crate::lua::{Api, Arg, Callback, Obj, Options, Within, expected};
+use crate::lua::{Api, Arg, Callback, Obj, Options, Within, choice, expected};
 use crate::view::go::{self, BoardViewer, GameViewer, Notes, Opponent, Overlay};
 use crate::view::picture::{Format, Picture};
 use crate::view::scene::board::Mark;

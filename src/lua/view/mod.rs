@@ -225,12 +225,3 @@ fn view_page<T: Class + Drawable + Clone>(
     let page = Listed(1, |_, space| copy.scene(&options, space));
     view(lua, object, &options, Pager::new(vec![Box::new(page)]))
 }
-
-/// Reads one of a few words as the value that it names.
-fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T> {
-    let found = value.as_string().and_then(|word| choices.iter().find(|(name, _)| *word == *name));
-    found.map(|&(_, choice)| choice).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
-        expected(&format!("one of {}", names.join(", ")), value)
-    })
-}

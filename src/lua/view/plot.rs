@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use mlua::{Lua, MultiValue, Table, Value};
 
-use super::{choice, picture, print};
+use super::{picture, print};
 use crate::job::stop;
-use crate::lua::args::{Arg, Within, describe, expected};
+use crate::lua::args::{Arg, Within, choice, describe, expected};
 use crate::lua::{Api, Options};
 use crate::view::picture::Picture;
 use crate::view::scene::plot::{self, Kind, Plot, Series};

@@ -8,6 +8,7 @@
 mod input;
 mod layout;
 pub mod pager;
+mod streams;
 mod terminal;
 mod window;
 

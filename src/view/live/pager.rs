@@ -8,12 +8,12 @@ use super::{Event, Frame, Key, Keys, Viewer};
 use crate::view::scene::{Scene, Space};
 
 const KEYS: Keys = (
-    "left/right page   space play   tab chapter",
+    "left/right page   space play   tab answers/pieces",
     &[
         ("right, left", "the next page, the one before"),
         ("PgDn, PgUp", "ten pages on, ten back"),
         ("Home, End", "the first page, the last so far"),
-        ("tab", "the next chapter: the box, the pieces, the answers"),
+        ("tab", "in a puzzle, switch between its answers and its pieces"),
         ("space", "turn the pages, or stop turning"),
     ],
 );

@@ -1,9 +1,7 @@
 //! The full-screen terminal. It is handed back as it was found however the viewer ends: by
 //! [`Drop`] after a return or an error, and by [`restore`] before a panic's message or an exit.
 
-use std::io::{self, IsTerminal, Write};
-#[cfg(unix)]
-use std::os::fd::AsFd;
+use std::io::{self, Write};
 use std::sync::Once;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -14,11 +12,12 @@ use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers, MouseButton, M
 use crossterm::{cursor, execute, terminal};
 
 use super::input::{Action, Event, Input, Key};
+use super::streams::{self, output};
 use super::{Page, Surface, layout};
 use crate::job::progress;
 use crate::job::stop::{self, Stopped};
 use crate::view::scene::{Lattice, Space};
-use crate::view::text::{Look, Screen, terminal_size};
+use crate::view::text::{Look, Screen, is_capable, terminal_size};
 
 static OPEN: AtomicBool = AtomicBool::new(false);
 
@@ -31,23 +30,7 @@ pub struct Terminal {
 
 /// Whether there is a terminal to take over, which nothing has taken yet.
 pub fn is_available() -> bool {
-    let dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-    (io::stdout().is_terminal() || io::stderr().is_terminal()) && !dumb && !OPEN.load(SeqCst)
-}
-
-/// Standard output, unless that is carrying results elsewhere.
-fn output() -> Box<dyn Write> {
-    // Past the streams' locks where possible, as a thread that is being abandoned may hold them.
-    #[cfg(unix)]
-    {
-        let (out, err) = (io::stdout(), io::stderr());
-        if let Ok(copy) =
-            if out.is_terminal() { out.as_fd() } else { err.as_fd() }.try_clone_to_owned()
-        {
-            return Box::new(io::BufWriter::new(std::fs::File::from(copy)));
-        }
-    }
-    if io::stdout().is_terminal() { Box::new(io::stdout()) } else { Box::new(io::stderr()) }
+    (is_capable(&io::stdout()) || is_capable(&io::stderr())) && !OPEN.load(SeqCst)
 }
 
 /// Gives the terminal back, if a viewer has it.
@@ -62,6 +45,7 @@ pub fn restore() {
             cursor::Show
         );
         let _ = terminal::disable_raw_mode();
+        streams::release();
     }
 }
 
@@ -90,6 +74,7 @@ impl Terminal {
         keep_interrupts()?;
         // Polling once starts listening for changes of size.
         event::poll(Duration::ZERO)?;
+        streams::hold();
         execute!(
             output(),
             terminal::EnterAlternateScreen,
@@ -111,6 +96,9 @@ impl Terminal {
 /// again, but not the keys that would suspend or kill us with the screen still taken.
 #[cfg(unix)]
 fn keep_interrupts() -> io::Result<()> {
+    use std::io::IsTerminal;
+    use std::os::fd::AsFd;
+
     use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
 
     let keyboard = match io::stdin() {
