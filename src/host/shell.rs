@@ -19,6 +19,23 @@ const STATUSES: [(&str, &str); 5] = [
 ];
 const SEE_ALSO: &str =
     "gridlab --reference prints the whole Lua API, and ? at the prompt describes any part of it.";
+/// Bash offers files when it is offered nothing else, so flags must wait for their dash.
+const BASH_FILES: &str = r#"
+_gridlab_or_files() {
+    [[ $COMP_CWORD -gt 1 && ${COMP_WORDS[1]} == *.lua ]] && return
+    _gridlab "$@"
+    [[ $2 == -* ]] && return
+    local word IFS=$'\n' offered=("${COMPREPLY[@]}")
+    COMPREPLY=()
+    for word in "${offered[@]}"; do
+        [[ $word == -* ]] || COMPREPLY+=("$word")
+    done
+    if [[ $COMP_CWORD == 1 && ${#COMPREPLY[@]} != 0 ]]; then
+        COMPREPLY+=($(compgen -f -X '!*.lua' -- "$2"))
+    fi
+}
+complete -F _gridlab_or_files -o bashdefault -o default gridlab
+"#;
 
 pub fn completions(lua: &Lua, shell: Shell) -> Result<String> {
     let scripts = script::commands(lua)?;
@@ -31,10 +48,12 @@ pub fn completions(lua: &Lua, shell: Shell) -> Result<String> {
     let mut bytes = Vec::new();
     clap_complete::generate(shell, &mut command, "gridlab", &mut bytes);
     let text = String::from_utf8(bytes)?;
-    // To clap the bundled scripts are subcommands, so it does not know that a file may stand in their
-    // place. Bash falls back on files by itself.
+    // To clap the bundled scripts are subcommands, so it does not know that a file may stand in their place.
     Ok(match shell {
-        Shell::Zsh => text.replace(":: :_gridlab_commands", ":: :{_gridlab_commands; _files}"),
+        Shell::Bash => text + BASH_FILES,
+        Shell::Zsh => text
+            .replace(":: :_gridlab_commands", ":: :{_gridlab_commands; _files}")
+            .replace("case $line[1] in", "case $line[1] in\n(*.lua) _files ;;"),
         Shell::Fish => text + "complete -c gridlab -n __fish_gridlab_needs_command -F\n",
         _ => text,
     })

@@ -199,13 +199,19 @@ mod signals {
     use super::*;
 
     pub fn listen(on_signal: impl Fn(Stopped) + Send + 'static) -> Result<()> {
-        let pressed = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register(SIGINT, pressed.clone())?;
+        let watch = |signal, why| -> Result<_> {
+            let arrived = Arc::new(AtomicBool::new(false));
+            signal_hook::flag::register(signal, arrived.clone())?;
+            Ok((arrived, why))
+        };
+        let watched = [watch(SIGINT, Stopped::Interrupt)?, watch(SIGTERM, Stopped::Terminate)?];
         thread::Builder::new().spawn(move || {
             loop {
                 thread::sleep(Duration::from_millis(20));
-                if pressed.swap(false, Ordering::Relaxed) {
-                    on_signal(Stopped::Interrupt);
+                for (arrived, why) in &watched {
+                    if arrived.swap(false, Ordering::Relaxed) {
+                        on_signal(*why);
+                    }
                 }
             }
         })?;

@@ -1,4 +1,4 @@
--- The manual's recipe for GNU parallel, with one shard killed on the way.
+-- The manual's recipes: for GNU parallel, with one shard killed on the way, and for Slurm.
 local t = require "tests.check"
 
 local folder = t.temp ""
@@ -25,3 +25,11 @@ t.contains(run "gridlab merge shard-*.ckpt", "shard 3/7 is unfinished")
 
 t.equal(select(2, run(launch)), 0)
 t.equal({ run(finish) }, { whole, 0 })
+
+-- In place of Slurm, the tasks of the array run one after another.
+t.temp("sbatch", [[
+export SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_STEP=1 SLURM_ARRAY_TASK_MAX=${2#*=1-} SLURM_ARRAY_TASK_COUNT=${2#*=1-}
+for task in $(seq "$SLURM_ARRAY_TASK_MAX"); do SLURM_ARRAY_TASK_ID=$task sh -c "$4" >/dev/null; done
+]])
+recipe = t.read("docs/scale.md"):match("```sh\n(sbatch .-)```"):gsub("1000000", "7000")
+t.equal({ run("rm *.ckpt; sh " .. recipe) }, { whole, 0 })

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 /// A folder of `src/` may use itself and those of later layers.
-const LAYERS: [&[&str]; 6] =
-    [&["host"], &["lua"], &["view"], &["life", "iamond", "go"], &["job"], &["base"]];
+const LAYERS: [&[&str]; 7] =
+    [&["fuzz"], &["host"], &["lua"], &["view"], &["life", "iamond", "go"], &["job"], &["base"]];
 /// Crates that no layer after this folder's may use.
 const CONFINED: [(&str, &str); 5] = [
     ("rustyline", "host"),

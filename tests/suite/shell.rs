@@ -6,29 +6,36 @@ use crate::support::{Home, assert_has, finish};
 fn offers(line: &str) -> String {
     let code = "eval \"$(\"$GRIDLAB\" --completions bash)\"
         COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1))
-        _gridlab gridlab \"${COMP_WORDS[COMP_CWORD]}\" \"${COMP_WORDS[COMP_CWORD - 1]}\"
+        _gridlab_or_files gridlab \"${COMP_WORDS[COMP_CWORD]}\" \"${COMP_WORDS[COMP_CWORD - 1]}\"
         echo \"${COMPREPLY[*]}\"";
     let words = [vec!["-c", code, "bash"], line.split(' ').collect()].concat();
-    finish(Home::new().program("bash", &words).spawn().unwrap()).ok().trim().into()
+    finish(Home::new().write("sorting.lua", "").program("bash", &words).spawn().unwrap())
+        .ok()
+        .trim()
+        .into()
 }
 
 #[test]
 fn bash_completes_our_flags_the_scripts_and_their_flags() {
     assert_eq!(offers("gridlab --ma"), "--max-memory --man");
-    assert_eq!(offers("gridlab so"), "solve soups");
+    assert_eq!(offers("gridlab so"), "solve soups sorting.lua");
     assert_eq!(offers("gridlab --source hex"), "hexiamonds");
     assert_eq!(offers("gridlab --timeout 9 solve --ch"), "--checkpoint");
     assert_eq!(offers("gridlab evolve --engine h"), "hashlife");
+    // Offered nothing, bash completes a file's name.
+    assert_eq!(offers("gridlab solve "), "");
+    assert_eq!(offers("gridlab sorting.lua a"), "");
 }
 
 #[test]
-fn every_shell_hears_of_the_scripts_and_the_two_that_need_it_of_files() {
+fn every_shell_hears_of_the_scripts_and_of_files() {
     let home = Home::new();
     let completions = |shell| home.run(&["--completions", shell]).ok();
     for shell in ["elvish", "fish", "powershell", "zsh"] {
         assert_has(&completions(shell), "angle-check");
     }
     assert_has(&completions("zsh"), "; _files}");
+    assert_has(&completions("zsh"), "(*.lua) _files");
     assert_has(&completions("fish"), "function __fish_gridlab_needs_command");
     home.run(&["--completions", "cmd"]).failed(2, "possible values: bash");
 }

@@ -199,6 +199,9 @@ impl Bitset {
         }
         let survey = Portable.survey(&table.planes, stride, &live);
         let first_item = lead.and_then(|kind| root.item_of_kind(kind)).unwrap_or(survey.scarcest);
+        // Other processors have only the portable kernel, whichever is asked for.
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = root.portable;
         Self {
             #[cfg(target_arch = "x86_64")]
             avx2: Avx2::detect().filter(|_| !root.portable),
