@@ -82,6 +82,13 @@ t.binary = ("'%s'"):format(arg[-1])
 -- As t.shell, for the binary under test with these arguments.
 function t.gridlab(arguments) return t.shell(t.binary .. " " .. arguments) end
 
+-- The output of the binary, which must succeed. Further values are formatted into the arguments.
+function t.run(arguments, ...)
+  local output, status = t.gridlab(... and arguments:format(...) or arguments)
+  if status ~= 0 then error(("status %d: %s"):format(status, output), 2) end
+  return output
+end
+
 -- The folder of test data that is kept outside the project.
 t.shared = os.getenv "GRIDLAB_TEST_DATA" or "../shared"
 

@@ -14,6 +14,7 @@ use super::bar;
 use crate::job::progress;
 use crate::job::stop::{self, Stopped};
 use crate::lua::{console, raw};
+use crate::view::live;
 
 /// Long enough to save a checkpoint.
 const GRACE: Duration = Duration::from_secs(3);
@@ -83,6 +84,8 @@ impl Supervisor {
         let stopped = stop::clear();
         progress::forget_all();
         console::exclusive(raw::flush);
+        // A lazy search that was left unfinished may still have its monitor on the terminal.
+        live::restore_terminal();
         match (outcome, stopped) {
             (Ok(value), None) => Ok(value),
             (Ok(_), Some(why)) => Err(Failure { error: why.into(), stopped }),
@@ -159,7 +162,7 @@ impl Supervisor {
     /// Takes no lock, since the thread that will not stop may hold any.
     fn exit(&self, why: Stopped) -> ! {
         use std::io::Write;
-        crate::view::live::restore_terminal();
+        live::restore_terminal();
         (self.restore_terminal)();
         if why != Stopped::Pipe {
             _ = writeln!(std::io::stderr(), "gridlab: {why}");

@@ -3,10 +3,7 @@
 local t = require "tests.check"
 
 -- Answer files depend on the order and the drawing of generated pieces.
-local drawings = {}
-for _, shape in iamond.polyiamonds(6):each() do
-  drawings[#drawings + 1] = shape:name() .. " " .. shape:drawing():gsub("\n", "/")
-end
+local first = iamond.polyiamonds(6):get(0)
 local function stored(pieces)
   pieces:save(t.temp "set.pie")
   return t.read(t.temp "set.pie")
@@ -14,7 +11,7 @@ end
 t.equal(stored(iamond.polyiamonds(6, { one_sided = true })), t.read "tests/samples/hexiamonds-1.pie")
 t.equal(stored(iamond.polydrafters(3)), t.read "tests/samples/tridrafters-1.pie")
 t.equal(#iamond.load_pieces "tests/samples/hexiamonds-1.pie", 19)
-t.equal(drawings[1], "bar ######")
+t.equal({ first:name(), first:drawing() }, { "bar", "######" })
 t.equal(#iamond.pieces "One-sided heptiamonds", 43)
 
 local hexagon = iamond.parse_box [[
@@ -72,11 +69,7 @@ t.equal(#untidy:load_answers(as_people_save(ans, "\t")), 22)
 local optional = iamond.pieces { { "##", copies = { 0, 1 } }, { "#", copies = { 1, 3 } } }
 t.equal(iamond.puzzle("##", optional):dlx():gsub("\n.*", ""), "x0y0 x1y0 1:3|p1 | p0")
 
-local function run(arguments, ...)
-  local output, status = t.gridlab(arguments:format(...))
-  t.equal(status, 0, output)
-  return output
-end
+local run = t.run
 t.contains(
   run("solve %s %s -o %s --sort --island 24 --angle-check --stats --show", box, inp, t.temp "out.ans"),
   "22 answers"

@@ -1,10 +1,6 @@
 local t = require "tests.check"
 
-local function run(arguments)
-  local output, status = t.gridlab(arguments)
-  t.equal(status, 0, output)
-  return output
-end
+local run = t.run
 
 -- White has four in a row in the corner, which lives.
 local setup = "(;SZ[9]KM[0]AW[ab:eb][ea]AB[ac:fc][fa:fb]"

@@ -2,11 +2,7 @@
 
 local t = require("tests.check")
 
-local function run(arguments)
-  local output, status = t.gridlab(arguments)
-  t.equal(status, 0, output)
-  return output
-end
+local run = t.run
 
 local haul = life.search({ soups = 50, seed = "s" })
 t.contains(run("census --soups 50 --seed s --top 3"), "Rare finds")

@@ -103,6 +103,8 @@ for _, name in ipairs { "g.rle", "g.cells", "g.MC.gz" } do
 end
 t.contains(view(t.temp("no extension", glider:rle())), ".O.\n..O\nOOO")
 t.contains(view "blinker", "OOO")
+t.contains(view "xs4_33", "OO\nOO")
+t.contains(view "hexiamonds", "sphinx")
 t.contains(view(t.temp("two.sgf", "(;SZ[5];B[aa])(;SZ[5];W[aa])"), "--game=2"), "(O)")
 t.contains(view(t.temp("game.txt", game:sgf())), "(X)")
 saved(iamond.box "rhombus", "r.box")

@@ -278,6 +278,16 @@ fn the_monitor_shows_a_search_and_stops_it_with_a_checkpoint() {
 }
 
 #[test]
+fn the_prompt_takes_the_terminal_back_from_an_unfinished_monitor() {
+    let home = Home::new();
+    let mut repl = crate::repl::start(&home.command(&[]));
+    repl.send(&format!("next_answer = {RHOMBUS}:answers {{ monitor = true }} print(6 * 111)\r"));
+    repl.expect("666").wait_for("the prompt", crate::repl::is_at_prompt);
+    assert!(!repl.screen().alternate_screen());
+    assert_eq!(repl.enter("#next_answer():placements()"), "12");
+}
+
+#[test]
 fn a_record_is_followed_through_its_variations_and_its_text_stays_text() {
     let home = Home::new();
     home.write("a.sgf", "(;SZ[9]PB[\x1b[2J<Shusaku>];B[ee]C[a & b\x1b\\]0;title\x07](;W[cc]C[calm];B[cd])(;W[ed]C[bold]LB[aa:Z]))");

@@ -258,7 +258,7 @@ pub fn declare(api: &mut Api) {
         "go.Board:save(path: string, options?: lab.PictureOptions|go.DrawOptions): go.Board",
         "Writes the board's record (.sgf), or a picture of it.",
         r#"go.board(9):play("E5"):save("opening.sgf")"#,
-        |lua, arguments| game::save(lua, arguments, |board| Ok(Game::from_board(board)?.to_sgf())),
+        |_, arguments| game::save(arguments, |board| Ok(Game::from_board(board)?.to_sgf())),
     );
     api.bind(
         "go.opponent(color: string): string",

@@ -54,12 +54,11 @@ impl Portable for Game {
 
 /// Saves a picture of a board or a game, or else the SGF that `text` makes of it.
 pub(super) fn save<T: Class>(
-    lua: &Lua,
     (this, path, options): (Obj<T>, PathBuf, Options),
     text: impl FnOnce(&T) -> Result<String>,
 ) -> Result<Obj<T>> {
     if view::is_picture(&path) {
-        view::save_picture(lua, this.userdata(), &path, &options)?;
+        view::save_picture(this.userdata(), &path, &options)?;
     } else {
         let is_sgf = matches!(save::extension(&path).as_str(), "sgf" | "mgt");
         ensure!(is_sgf, "{}: the name must end in .sgf, .png, .svg or .gif", path.display());
@@ -193,7 +192,7 @@ pub fn declare(api: &mut Api) {
         "go.Game:save(path: string, options?: lab.PictureOptions|go.DrawOptions|{move?: integer}): go.Game",
         "Writes the record (.sgf), or a picture of it.",
         r#"go.parse("(;B[pd])"):save("short.sgf")"#,
-        |lua, arguments| save(lua, arguments, |game: &Game| Ok(game.to_sgf())),
+        |_, arguments| save(arguments, |game: &Game| Ok(game.to_sgf())),
     );
 }
 

@@ -84,11 +84,11 @@ pub fn declare(api: &mut Api) {
         "iamond.Answer:save(path: string, options?: lab.PictureOptions): iamond.Answer",
         "Saves the answer as an `.ans` or as a picture.",
         with_answer!("answer:save \"one.ans\""),
-        |lua, (object, path, options): (Obj<Answer>, PathBuf, Options)| {
+        |_, (object, path, options): (Obj<Answer>, PathBuf, Options)| {
             let answer = object.get()?;
             match extension(&path).as_str() {
                 _ if view::is_picture(&path) => {
-                    view::save_picture(lua, object.userdata(), &path, &options)?
+                    view::save_picture(object.userdata(), &path, &options)?
                 }
                 "ans" => save(&path, |out| Ok(ans::write(0, &answer, out)?))?,
                 _ => bail!("{}: an answer is saved as .ans, .png or .svg", path.display()),

@@ -165,10 +165,10 @@ pub fn declare(api: &mut Api) {
         "iamond.Pieces:save(path: string, options?: lab.PictureOptions|lab.SheetOptions): iamond.Pieces",
         "Saves an `.inp`, a picture, or a `.pie`, which also keeps names, copies and one-sidedness.",
         "iamond.polyiamonds(6):save \"six.pie\"",
-        |lua, (object, path, options): (Obj<Pieces>, PathBuf, Options)| {
+        |_, (object, path, options): (Obj<Pieces>, PathBuf, Options)| {
             let pieces = object.get()?;
             match extension(&path).as_str() {
-                _ if view::is_picture(&path) => view::save_picture(lua, object.userdata(), &path, &options)?,
+                _ if view::is_picture(&path) => view::save_picture(object.userdata(), &path, &options)?,
                 "inp" => save(&path, |out| inp::write(&pieces, out))?,
                 "pie" => save(&path, |out| pie::write(&pieces, out))?,
                 _ => bail!("{}: pieces are saved as .inp, .pie, .png or .svg", path.display()),

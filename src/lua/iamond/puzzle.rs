@@ -100,11 +100,11 @@ pub fn declare(api: &mut Api) {
         "iamond.Puzzle:save(path: string, options?: lab.PictureOptions|iamond.FilmOptions): iamond.Puzzle",
         "Saves the puzzle as `.dlx` for Knuth's programs, or as a picture.",
         "iamond.puzzle(iamond.box \"rhombus\", iamond.polyiamonds(6)):save \"rhombus.dlx\"",
-        |lua, (object, path, options): (Obj<Puzzle>, PathBuf, Options)| {
+        |_, (object, path, options): (Obj<Puzzle>, PathBuf, Options)| {
             let puzzle = object.get()?;
             match extension(&path).as_str() {
                 _ if view::is_picture(&path) => {
-                    view::save_picture(lua, object.userdata(), &path, &options)?
+                    view::save_picture(object.userdata(), &path, &options)?
                 }
                 "dlx" => save(&path, |out| dlx::write(&puzzle, false, out))?,
                 _ => bail!("{}: a puzzle is saved as .dlx, .png or .svg", path.display()),

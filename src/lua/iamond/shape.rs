@@ -198,11 +198,11 @@ fn declare_queries(api: &mut Api) {
         "iamond.Shape:save(path: string, options?: lab.PictureOptions): iamond.Shape",
         "Saves a `.box`, a drawing as `.txt`, or a picture. A box that would touch the frame of a `.box` is moved off it.",
         "iamond.triangle(4):save \"four.box\"",
-        |lua, (object, path, options): (Obj<Figure>, PathBuf, Options)| {
+        |_, (object, path, options): (Obj<Figure>, PathBuf, Options)| {
             let figure = object.get()?;
             ensure!(!figure.shape.is_empty(), "the shape is empty");
             match extension(&path).as_str() {
-                _ if view::is_picture(&path) => view::save_picture(lua, object.userdata(), &path, &options)?,
+                _ if view::is_picture(&path) => view::save_picture(object.userdata(), &path, &options)?,
                 "box" => save(&path, |out| box_file::write(&figure.shape, out))?,
                 "txt" => save(&path, |out| Ok(writeln!(out, "{}", drawing::rows(&figure.shape).join("\n"))?))?,
                 _ => bail!("{}: a shape is saved as .box, .txt, .png or .svg", path.display()),

@@ -39,12 +39,12 @@ fn open(_: &Lua, (path, options): (PathBuf, Options)) -> Result<New<Universe>> {
 }
 
 fn save_as(
-    lua: &Lua,
+    _: &Lua,
     (this, path, options): (Obj<Universe>, PathBuf, Options),
 ) -> Result<Obj<Universe>> {
     let format = options.get("format")?;
     if format.is_none() && view::is_picture(&path) {
-        view::save_picture(lua, this.userdata(), &path, &options)?;
+        view::save_picture(this.userdata(), &path, &options)?;
     } else {
         let format = format.map_or_else(|| Format::from_extension(&extension(&path)), Ok);
         let (format, universe) = (format.with_context(|| path.display().to_string())?, this.get()?);

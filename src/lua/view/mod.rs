@@ -115,7 +115,7 @@ pub fn is_picture(path: &Path) -> bool {
 }
 
 /// Saves an object as the picture that the path's extension names.
-pub fn save_picture(_: &Lua, object: &AnyUserData, path: &Path, options: &Options) -> Result<()> {
+pub fn save_picture(object: &AnyUserData, path: &Path, options: &Options) -> Result<()> {
     drawing(object, |object| object.save(options, &picture(path, options, object.delay())?))
 }
 

@@ -136,6 +136,9 @@ impl Surface for Terminal {
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<Option<Input>> {
+        if !OPEN.load(SeqCst) {
+            return Ok(None);
+        }
         // With `use-dev-tty`, a poll of no time at all never looks. Without that feature, crossterm loses
         // keys that arrive together with a change of size.
         if !event::poll(timeout.max(Duration::from_micros(100)))? {
