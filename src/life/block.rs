@@ -168,31 +168,37 @@ impl Block {
 
     #[inline]
     pub fn population(&self) -> u64 {
-        Block::total_population(std::iter::once(self))
+        with_popcnt(
+            #[inline(always)]
+            || self.count(),
+        )
+    }
+
+    #[inline]
+    pub fn populations(blocks: [&Block; 2]) -> [u64; 2] {
+        with_popcnt(
+            #[inline(always)]
+            || [blocks[0].count(), blocks[1].count()],
+        )
     }
 
     #[inline]
     pub fn total_population<'a>(blocks: impl Iterator<Item = &'a Block>) -> u64 {
-        #[inline(always)]
-        fn count<'a>(blocks: impl Iterator<Item = &'a Block>) -> u64 {
-            let mut total = 0;
-            for block in blocks {
-                for &[low, high] in block.0.as_flattened().as_chunks().0 {
-                    total += u64::from((u64::from(low) | u64::from(high) << 32).count_ones());
+        with_popcnt(
+            #[inline(always)]
+            || {
+                let mut total = 0;
+                for block in blocks {
+                    total += block.count();
                 }
-            }
-            total
-        }
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("popcnt") {
-            #[target_feature(enable = "popcnt")]
-            fn with_popcnt<'a>(blocks: impl Iterator<Item = &'a Block>) -> u64 {
-                count(blocks)
-            }
-            // SAFETY: the processor has just been seen to have POPCNT.
-            return unsafe { with_popcnt(blocks) };
-        }
-        count(blocks)
+                total
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn count(&self) -> u64 {
+        count_cells(self.0.each_ref())
     }
 
     /// The smallest rectangle around the cells, were the block at `place`.
@@ -289,6 +295,33 @@ impl Block {
         }
         sum
     }
+}
+
+/// The live cells in a block's four vectors.
+#[inline(always)]
+pub fn count_cells(vectors: [&[u32; 8]; 4]) -> u64 {
+    let mut total = 0;
+    for vector in vectors {
+        for &[low, high] in vector.as_chunks().0 {
+            total += u64::from((u64::from(low) | u64::from(high) << 32).count_ones());
+        }
+    }
+    total
+}
+
+/// Runs some counting that has been compiled for the processor's own instruction, if it has one.
+#[inline(always)]
+pub fn with_popcnt<T>(count: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "popcnt")]
+        fn natively<T>(count: impl FnOnce() -> T) -> T {
+            count()
+        }
+        // SAFETY: the processor has just been seen to have POPCNT.
+        return unsafe { natively(count) };
+    }
+    count()
 }
 
 /// A few vector instructions, where the derived comparison would call `memcmp`.

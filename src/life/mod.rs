@@ -5,9 +5,10 @@
 //! | `block`, `sheet`, `geometry` | cells as 32×32 bitmaps, and plain sets of those |
 //! | `rule`, `kernel` | what a rule says, and the vector code that does it |
 //! | `tiles`, `tree`, `naive` | the three engines |
+//! | `pen` | a fourth, for small patterns while they settle |
 //! | `universe` | what scripts hold: either form of the cells, and the choice of engine |
 //! | `format`, `apgcode`, `soup` | where patterns come from and go to |
-//! | `cycle`, `islands`, `find` | what a pattern is, and what is in it |
+//! | `cycle`, `islands`, `trace`, `find` | what a pattern is, and what is in it |
 //! | `ash`, `search` | what it settles into, and the soup search |
 
 pub mod apgcode;
@@ -21,11 +22,13 @@ mod islands;
 mod kernel;
 mod limit;
 mod naive;
+mod pen;
 pub mod rule;
 pub mod search;
 pub mod sheet;
 pub mod soup;
 mod tiles;
+mod trace;
 mod tree;
 mod universe;
 

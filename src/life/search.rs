@@ -94,15 +94,15 @@ impl Search {
             // A rule of its own keeps a thread off the others' reference count.
             let (mut surveyor, rule) = (Surveyor::default(), self.rule.unshared());
             Ok(move |number| {
-                let mut soup = soup(seed_of(number).as_bytes(), self.symmetry, rule.clone())?;
-                Ok(surveyor.burn(&mut soup, self.patience)?.map(|ash| ash.census()))
+                let soup = soup(seed_of(number).as_bytes(), self.symmetry, rule.clone())?;
+                Ok(surveyor.burn(soup, self.patience)?.map(|ash| ash.census()))
             })
         };
-        let commit = |haul: &mut Haul, number, census: Option<BTreeMap<Arc<str>, u64>>| {
+        let commit = |haul: &mut Haul, number, census: Option<Vec<(Arc<str>, u64)>>| {
             for (apgcode, _) in census
                 .iter()
                 .flatten()
-                .filter(|(apgcode, _)| !haul.objects.contains_key(&***apgcode))
+                .filter(|(apgcode, _)| !haul.objects.contains_key(&**apgcode))
             {
                 on_first(apgcode, &seed_of(number))?;
             }
@@ -115,7 +115,14 @@ impl Search {
                 return Ok(());
             };
             for (apgcode, count) in census {
-                haul.objects.entry(apgcode.to_string()).or_default().add(count, &[number], SAMPLES);
+                match haul.objects.get_mut(&*apgcode) {
+                    Some(sightings) => sightings.add(count, &[number], SAMPLES),
+                    None => {
+                        _ = haul
+                            .objects
+                            .insert(apgcode.to_string(), Sightings { count, soups: vec![number] })
+                    }
+                }
             }
             Ok(())
         };

@@ -139,6 +139,7 @@ fn lone_member<'a>(cells: &[(i64, i64)], known: &'a Known) -> Option<&'a Member>
 }
 
 /// A cluster, and where its (0, 0) lies.
+#[derive(Clone)]
 pub struct Placed {
     pub x: i128,
     pub y: i128,
@@ -163,16 +164,23 @@ impl Placed {
     }
 
     fn offset_of(&self, other: &Placed) -> [f64; 2] {
-        [other.x - self.x, other.y - self.y]
-            .map(|distance| i64::try_from(distance).map_or(distance as f64, |near| near as f64))
+        #[inline(never)]
+        fn far(distance: i128) -> f64 {
+            distance as f64
+        }
+        [other.x - self.x, other.y - self.y].map(|distance| {
+            i64::try_from(distance).map_or_else(|_| far(distance), |near| near as f64)
+        })
     }
 }
 
 /// How long until the spaceships among some clusters are past everything that they might touch;
 /// none if they are already. The clusters are known to keep apart for the first `window` generations.
 pub fn last_meeting(clusters: &[Placed], window: u64) -> Result<Option<u64>> {
-    let (ships, fixed): (Vec<&Placed>, Vec<&Placed>) =
-        clusters.iter().partition(|placed| placed.cluster.cycle.moves());
+    let [mut ships, mut fixed] = [(); 2].map(|()| Vec::with_capacity(clusters.len()));
+    for placed in clusters {
+        if placed.cluster.cycle.moves() { &mut ships } else { &mut fixed }.push(placed);
+    }
     let Some(&origin) = ships.first() else { return Ok(None) };
     let mut hull = Course::NOWHERE;
     for placed in &fixed {

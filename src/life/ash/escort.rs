@@ -7,9 +7,11 @@
 use anyhow::Result;
 
 use super::Surveyor;
+use super::arena::Arena;
 use super::cluster::Placed;
 use super::settle::BEAT;
 use crate::life::block::{Block, Place, SetOp};
+use crate::life::geometry::Rect;
 use crate::life::sheet::Sheet;
 use crate::life::tiles::Tiles;
 
@@ -19,78 +21,93 @@ const MOST_SHIPS: usize = 256;
 /// The ships that are out of the tiles, as they were when the beat began.
 #[derive(Default)]
 pub struct Escort {
-    ships: Vec<(Placed, Block)>,
+    ships: Vec<Ship>,
+    /// Kept between searches for its memory.
+    candidates: Vec<Place>,
+}
+
+pub struct Ship {
+    pub placed: Placed,
+    cells: Block,
+    /// How far it goes in a beat.
+    travel: [i64; 2],
+    /// The cells from which anything could come to touch it in this beat.
+    reach: Rect,
 }
 
 impl Escort {
-    /// The ships' cells, some generations into the beat.
-    pub fn population(&self, generations: u64) -> u64 {
-        let of = |populations: &[u64]| match generations {
-            0 => populations[0],
-            _ => populations[generations as usize % populations.len()],
-        };
-        self.ships.iter().map(|(ship, _)| of(&ship.cluster.populations)).sum()
+    pub fn ships(&self) -> &[Ship] {
+        &self.ships
+    }
+
+    /// Adds the ships' cells to the populations of some generations, from the `first` of the beat on.
+    #[inline]
+    pub fn add_populations(&self, first: u64, populations: &mut [u64]) {
+        for phases in self.ships.iter().map(|ship| &ship.placed.cluster.populations) {
+            let phases = phases.iter().cycle().skip(first as usize);
+            populations.iter_mut().zip(phases).for_each(|(sum, population)| *sum += population);
+        }
     }
 
     /// Moves the ships on by a whole beat, and puts back those that are no longer alone.
-    pub fn keep_up(&mut self, tiles: &mut Tiles) {
-        self.ships.retain_mut(|(ship, cells)| {
-            let [dx, dy] = ship.cluster.travel(BEAT);
-            (ship.x, ship.y) = (ship.x + i128::from(dx), ship.y + i128::from(dy));
-            let stays_out = is_alone(ship, tiles, None);
-            if !stays_out {
-                put(tiles, ship, Place::default(), cells);
+    pub fn keep_up(&mut self, arena: &mut Arena) {
+        self.ships.retain_mut(|Ship { placed, cells, travel, reach }| {
+            let [dx, dy] = travel.map(i128::from);
+            (placed.x, placed.y) = (placed.x + dx, placed.y + dy);
+            match reach.shifted(dx, dy) {
+                Ok(moved) if arena.is_clear(moved, None) => {
+                    *reach = moved;
+                    true
+                }
+                _ => {
+                    put(arena, placed, Place::default(), cells);
+                    false
+                }
             }
-            stays_out
         });
     }
 
     /// Takes out each ship that the surveyor knows, and that has a tile and its surroundings to itself.
-    pub fn gather(&mut self, tiles: &mut Tiles, surveyor: &Surveyor) {
-        let mut taken = Vec::new();
-        for (place, block) in tiles.awake_blocks() {
-            let Some((ship, cells)) = surveyor.known_ship(place, block, tiles.generation()) else {
+    pub fn gather(&mut self, arena: &mut Arena, surveyor: &Surveyor) {
+        arena.list_awake(&mut self.candidates, |population| surveyor.is_ship_size(population));
+        for place in self.candidates.drain(..) {
+            let block = arena.block(place);
+            let Some((placed, cells)) = surveyor.known_ship(place, &block, arena.generation())
+            else {
                 continue;
             };
             if self.ships.len() < MOST_SHIPS
-                && BEAT.is_multiple_of(ship.cluster.cycle.period)
-                && is_alone(&ship, tiles, Some(place))
-                && self.ships.iter().all(|(other, _)| !ship.may_meet(other))
+                && BEAT.is_multiple_of(placed.cluster.cycle.period)
+                && let Some(reach) = placed.within_reach(BEAT)
+                && arena.is_clear(reach, Some(place))
+                && self.ships.iter().all(|other| !placed.may_meet(&other.placed))
             {
-                self.ships.push((ship, cells));
-                taken.push((place, *block));
+                let travel = placed.cluster.travel(BEAT);
+                self.ships.push(Ship { placed, cells, travel, reach });
+                arena.edit(SetOp::Difference, place, &block);
             }
         }
-
-        taken.iter().for_each(|(place, block)| tiles.edit(SetOp::Difference, *place, block));
     }
 
     /// Puts every ship back, some generations into the beat. It cannot be interrupted.
-    pub fn disband(&mut self, tiles: &mut Tiles, generations: u64) -> Result<()> {
-        for (ship, cells) in self.ships.drain(..) {
+    pub fn disband(&mut self, arena: &mut Arena, generations: u64) -> Result<()> {
+        for Ship { placed: ship, cells, .. } in self.ships.drain(..) {
             if generations == 0 {
-                put(tiles, &ship, Place::default(), &cells);
+                put(arena, &ship, Place::default(), &cells);
                 continue;
             }
             let cells = Sheet::from_iter([(Place::default(), cells)]);
             let mut alone =
-                Tiles::new(cells, tiles.rule().clone(), tiles.generation() - generations);
+                Tiles::new(cells, arena.rule().clone(), arena.generation() - generations);
             alone.advance_regardless(generations)?;
-            alone.blocks().for_each(|(place, cells)| put(tiles, &ship, place, cells));
+            alone.blocks().for_each(|(place, cells)| put(arena, &ship, place, cells));
         }
         Ok(())
     }
 }
 
-/// Whether nothing, outside the ship's `own` tile, can touch it within a beat.
-fn is_alone(ship: &Placed, tiles: &Tiles, own: Option<Place>) -> bool {
-    ship.within_reach(BEAT).is_some_and(|rect| {
-        Place::covering(rect).all(|place| Some(place) == own || tiles.block(place).is_empty())
-    })
-}
-
 /// Adds a block of a ship's cells, at a place that is counted from the ship's corner.
-fn put(tiles: &mut Tiles, ship: &Placed, place: Place, cells: &Block) {
+fn put(arena: &mut Arena, ship: &Placed, place: Place, cells: &Block) {
     let (x, y) = (ship.x + i128::from(place.left()), ship.y + i128::from(place.top()));
-    cells.aligned(x, y).for_each(|(place, part)| tiles.edit(SetOp::Union, place, &part));
+    cells.aligned(x, y).for_each(|(place, part)| arena.edit(SetOp::Union, place, &part));
 }

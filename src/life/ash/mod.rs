@@ -7,22 +7,26 @@
 //!
 //! The same few clusters turn up in every soup, so a surveyor remembers those that it has studied.
 
+mod arena;
 mod cluster;
 mod escort;
 mod separate;
 mod settle;
+mod split;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use self::arena::Arena;
 use self::cluster::{Cluster, Known, Placed};
+use self::escort::Ship;
 pub use self::settle::Patience;
-use super::block::{Block, Place, SetOp};
+use self::split::{Cells, Group};
+use super::block::{Block, Place};
 use super::cycle::Cycle;
-
-use super::islands::{Island, Islands};
+use super::pen::Pen;
 use super::rule::Rule;
 use super::sheet::Sheet;
 use super::tiles::Tiles;
@@ -60,53 +64,36 @@ pub struct Surveyor {
     known: [Known; 2],
     /// A bit for each population below 64 that a known spaceship has.
     ship_sizes: u64,
+    /// Kept between runs for its memory.
+    pen: Option<Box<Pen>>,
 }
 
 impl Surveyor {
-    /// On a bounded grid, the caller must already know that the whole pattern recurs.
-    fn survey(&mut self, tiles: &Tiles, window: u64) -> Result<Verdict> {
-        let grid = tiles.rule().grid();
-        self.adopt(tiles.rule());
-        let (generation, start) = (tiles.generation(), tiles.sheet());
-        let mut islands = Islands::new(tiles.clone().trace(start.clone(), window)?, 2, grid);
-        let mut clusters = Vec::new();
-        while let Some(island) = islands.next()? {
-            let (x, y, cluster) = match island {
-                Island::Small { x, y, cells } => {
-                    let cells = cells.combined(SetOp::Intersection, &start.window(x, y));
-                    let Some((left, top, cells)) = cells.cornered() else { continue };
-                    (
-                        x + i128::from(left),
-                        y + i128::from(top),
-                        self.recall(cells, generation, window)?,
-                    )
-                }
-                Island::Large(trace) => {
-                    let is_alive = |&(x, y): &(i64, i64)| {
-                        grid.locate(x, y).is_some_and(|(x, y)| start.get(x, y))
-                    };
-                    let cells: Sheet = trace.cells().filter(is_alive).collect();
-                    let Some(bounds) = cells.bounds() else { continue };
-                    let (x, y) = (i128::from(bounds.left), i128::from(bounds.top));
-                    let cells = cells.shifted(-x, -y);
-                    if bounds.width().max(bounds.height()) <= 32 {
-                        (x, y, self.recall(*cells.block(Place::default()), generation, window)?)
-                    } else {
-                        let known = &self.known[self.rule.parity(generation) as usize];
-                        (
-                            x,
-                            y,
-                            Cluster::study(cells, &self.rule, generation, window, known)?
-                                .map(Arc::new),
-                        )
-                    }
-                }
-            };
-            match cluster.filter(|cluster| cluster.cycle.period <= window) {
-                Some(cluster) => clusters.push(Placed { x, y, cluster }),
-                None => return Ok(Verdict::Active),
-            }
+    /// `ships` are out of the tiles, and known to be alone for the window. On a bounded grid, the
+    /// caller must already know that the whole pattern recurs.
+    fn survey(&mut self, arena: &mut Arena, ships: &[Ship], window: u64) -> Result<Verdict> {
+        let (grid, generation, trace) =
+            (arena.rule().grid(), arena.generation(), arena.trace(window)?);
+        self.adopt(arena.rule());
+        let mut clusters = Vec::with_capacity(64);
+        let mut recurs = |clusters: &mut Vec<Placed>, Group { x, y, cells }| {
+            let cluster = self.recall(cells, generation, window)?;
+            let cluster = cluster.filter(|cluster| cluster.cycle.period <= window);
+            Ok(cluster.map(|cluster| clusters.push(Placed { x, y, cluster })).is_some())
+        };
+        let mut all_recur = None;
+        if !grid.is_bounded() {
+            all_recur = split::small_groups(&trace, |group| recurs(&mut clusters, group))?;
         }
+        if all_recur.is_none() {
+            clusters.clear();
+            all_recur =
+                Some(split::any_groups(&trace, grid, |group| recurs(&mut clusters, group))?);
+        }
+        if all_recur == Some(false) {
+            return Ok(Verdict::Active);
+        }
+        clusters.extend(ships.iter().map(|ship| ship.placed.clone()));
         let last_meeting =
             if grid.is_bounded() { None } else { cluster::last_meeting(&clusters, window)? };
         Ok(last_meeting.map_or_else(
@@ -117,11 +104,19 @@ impl Surveyor {
 
     fn recall(
         &mut self,
-        cells: Block,
+        cells: Cells,
         generation: u64,
         window: u64,
     ) -> Result<Option<Arc<Cluster>>> {
         let known = &mut self.known[self.rule.parity(generation) as usize];
+        let cells = match cells {
+            Cells::Small(block) => block,
+            Cells::Large(sheet) => {
+                return Ok(
+                    Cluster::study(sheet, &self.rule, generation, window, known)?.map(Arc::new)
+                );
+            }
+        };
         if let Some(cluster) = known.get(&cells) {
             return Ok(Some(cluster.clone()));
         }
@@ -132,15 +127,18 @@ impl Surveyor {
         }
         known.extend(cluster.clone().map(|cluster| (cells, cluster)));
         if cluster.as_ref().is_some_and(|cluster| cluster.cycle.moves()) {
-            self.ship_sizes |= size_bit(&cells);
+            self.ship_sizes |= size_bit(cells.population());
         }
         Ok(cluster)
     }
 
+    fn is_ship_size(&self, population: u64) -> bool {
+        self.ship_sizes & size_bit(population) != 0
+    }
+
     /// The spaceship that a block holds, with its cells moved into the corner, if it is a known one.
     fn known_ship(&self, place: Place, block: &Block, generation: u64) -> Option<(Placed, Block)> {
-        let (left, top, cells) =
-            (self.ship_sizes & size_bit(block) != 0).then(|| block.cornered())??;
+        let (left, top, cells) = block.cornered()?;
         let cluster = self.known[self.rule.parity(generation) as usize].get(&cells)?;
         let (x, y) = ((place.left() + left).into(), (place.top() + top).into());
         cluster.cycle.moves().then(|| (Placed { x, y, cluster: cluster.clone() }, cells))
@@ -148,26 +146,32 @@ impl Surveyor {
 
     /// Forgets what was learnt in another rule.
     fn adopt(&mut self, rule: &Rule) {
-        if rule.name().split(':').next() != Some(self.rule.name()) {
+        if *rule != self.rule && rule.name().split(':').next() != Some(self.rule.name()) {
             *self = Surveyor { rule: rule.unbounded(), ..Surveyor::default() };
         }
     }
 }
 
-fn size_bit(block: &Block) -> u64 {
-    1_u64.unbounded_shl(block.population() as u32)
+fn size_bit(population: u64) -> u64 {
+    1_u64.unbounded_shl(population as u32)
 }
 
 impl Ash {
-    /// How many there are of each object, by apgcode.
-    pub fn census(&self) -> BTreeMap<Arc<str>, u64> {
-        let mut census = BTreeMap::new();
-        for member in self.clusters.iter().flat_map(|placed| &placed.cluster.members) {
-            match census.get_mut(&member.apgcode) {
-                Some(count) => *count += 1,
-                None => _ = census.insert(member.apgcode.clone(), 1),
-            }
-        }
+    /// How many there are of each object, in the order of their apgcodes.
+    pub fn census(&self) -> Vec<(Arc<str>, u64)> {
+        // Like clusters share their codes, so most are told by address, which is quicker than by text.
+        let members = self.clusters.iter().flat_map(|placed| &placed.cluster.members);
+        let mut codes = Vec::with_capacity(2 * self.clusters.len());
+        codes.extend(members.map(|member| &member.apgcode));
+        codes.sort_unstable_by_key(|code| code.as_ptr());
+        let alike = codes.chunk_by(|a, b| Arc::ptr_eq(a, b));
+        let mut census = Vec::with_capacity(16);
+        census.extend(alike.map(|alike| (alike[0].clone(), alike.len() as u64)));
+        census.sort_unstable();
+        census.dedup_by(|(code, more), (kept, count)| {
+            *count += if code == kept { *more } else { 0 };
+            code == kept
+        });
         census
     }
 

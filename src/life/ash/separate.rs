@@ -40,6 +40,11 @@ impl Groups {
     }
 }
 
+/// The place is one number, which sorts in reading order. No cluster that fits in memory is 2^31 wide.
+fn entry(x: i64, y: i64, member: usize, bit: usize) -> (i64, usize, usize) {
+    ((y << 32) + x, member, bit)
+}
+
 /// The cells of the first phase, by object.
 pub fn separate(
     phases: &[Vec<Cell>],
@@ -58,8 +63,9 @@ pub fn separate(
         // as no bit of the neighbourhood. Sorting then brings each place's entries together.
         let mut entries = Vec::with_capacity(10 * cells.len());
         for (&(x, y), member) in cells.iter().zip(firsts[time]..) {
-            entries
-                .extend((0..9).map(|bit| ((y + 1 - bit / 3, x + 1 - bit % 3), member, 1 << bit)));
+            entries.extend(
+                (0..9).map(|bit| entry(x + 1 - bit % 3, y + 1 - bit / 3, member, 1 << bit)),
+            );
         }
         let (next, dx, dy) =
             if time + 1 < phases.len() { (time + 1, 0, 0) } else { (0, cycle.dx, cycle.dy) };
@@ -67,9 +73,9 @@ pub fn separate(
             phases[next]
                 .iter()
                 .zip(firsts[next]..)
-                .map(|(&(x, y), member)| ((y + dy, x + dx), member, 0)),
+                .map(|(&(x, y), member)| entry(x + dx, y + dy, member, 0)),
         );
-        entries.sort_by_key(|&(place, ..)| place);
+        entries.sort_unstable_by_key(|&(place, ..)| place);
         let places = || entries.chunk_by(|a, b| a.0 == b.0).filter(|place| place.len() > 1);
         for place in
             places().filter(|place| place.iter().any(|&(.., bit)| bit == 0 || bit == CENTRE))

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::arena::Arena;
 use super::escort::Escort;
 use super::{Ash, Surveyor, Verdict};
 use crate::job::progress::Meter;
@@ -11,6 +12,11 @@ use crate::life::tiles::Tiles;
 
 /// The generations between samples of the population: a multiple of all the common periods.
 pub const BEAT: u64 = 12;
+
+/// How often, in generations, spaceships are looked for.
+const GATHERING: u64 = 4 * BEAT;
+/// For how many beats a survey may wait for spaceships to be taken out of a pen, which makes it cheaper.
+const LONGEST_DELAY: u32 = 24;
 
 /// When to give a pattern up.
 #[derive(Clone, Copy, Debug)]
@@ -78,9 +84,22 @@ impl Surveyor {
     }
 
     /// Runs a universe until it has settled, without the cost of finding just when it did.
-    pub fn burn(&mut self, universe: &mut Universe, patience: Patience) -> Result<Option<Ash>> {
-        let tiles = universe.tiles()?;
-        self.run(tiles, patience, None)?.map_or(Ok(None), |outcome| self.ash(tiles, outcome))
+    pub fn burn(&mut self, mut universe: Universe, patience: Patience) -> Result<Option<Ash>> {
+        self.in_arena(universe.tiles()?, |surveyor, arena| {
+            let outcome = surveyor.run(arena, &mut Escort::default(), patience, None)?;
+            outcome.map_or(Ok(None), |outcome| surveyor.ash(arena, outcome))
+        })
+    }
+
+    fn in_arena<T>(
+        &mut self,
+        tiles: &mut Tiles,
+        work: impl FnOnce(&mut Surveyor, &mut Arena) -> T,
+    ) -> T {
+        let mut pen = self.pen.take().unwrap_or_default();
+        let result = work(self, &mut Arena::new(tiles, Some(&mut pen)));
+        self.pen = Some(pen);
+        result
     }
 
     /// The ash of a universe that has settled, with no period above `longest`.
@@ -88,7 +107,9 @@ impl Surveyor {
         let mut tiles = universe.to_tiles()?;
         let windows = [BEAT, BEAT * BEAT, longest].map(|window| window.min(longest));
         for window in windows.into_iter().filter(|_| !universe.rule().grid().is_bounded()) {
-            if let Verdict::Settled(ash) = self.survey(&tiles, window)? {
+            if let Verdict::Settled(ash) =
+                self.survey(&mut Arena::new(&mut tiles, None), &[], window)?
+            {
                 return Ok(ash);
             }
         }
@@ -97,14 +118,21 @@ impl Surveyor {
         let (_, outcome) = settled
             .filter(|&(lifespan, _)| lifespan == universe.generation())
             .context("the pattern has not settled into still lifes, oscillators and spaceships; stabilize it first")?;
-        self.ash(&tiles, outcome)?
+        self.ash(&mut Arena::new(&mut tiles, None), outcome)?
             .context("the pattern has settled, but into something that needs the edges of its grid")
     }
 
     fn lifespan(&mut self, tiles: &mut Tiles, limit: u64) -> Result<Option<(u64, Outcome)>> {
-        let mut history = vec![tiles.population()];
+        let mut history = Vec::with_capacity(1024);
+        history.push(tiles.population());
         let patience = Patience { generations: limit, population: u64::MAX };
-        let Some(outcome) = self.run(tiles, patience, Some(&mut history))? else { return Ok(None) };
+        let (mut escort, start) = (Escort::default(), tiles.generation());
+        let outcome = self.in_arena(tiles, |surveyor, arena| {
+            let outcome = surveyor.run(arena, &mut escort, patience, Some(&mut history));
+            let generations = arena.tiles().generation() - start;
+            escort.disband(arena, generations % BEAT).and(outcome)
+        });
+        let Some(outcome) = outcome? else { return Ok(None) };
         let periodic = match &outcome {
             Outcome::Ash(ash) => ash.explains(&history),
             &Outcome::Loop(period) => {
@@ -115,76 +143,77 @@ impl Surveyor {
         Ok(Some((tiles.generation() + 1 - periodic as u64, outcome)))
     }
 
-    fn ash(&mut self, tiles: &Tiles, outcome: Outcome) -> Result<Option<Ash>> {
+    fn ash(&mut self, arena: &mut Arena, outcome: Outcome) -> Result<Option<Ash>> {
         let period = match outcome {
             Outcome::Ash(ash) => return Ok(Some(ash)),
             Outcome::Loop(period) => period,
         };
         for window in [BEAT, BEAT * BEAT, period] {
-            if let Verdict::Settled(ash) = self.survey(tiles, window.min(period.max(BEAT)))? {
+            if let Verdict::Settled(ash) = self.survey(arena, &[], window.min(period.max(BEAT)))? {
                 return Ok(Some(ash));
             }
         }
         Ok(None)
     }
 
+    /// However this ends, the escort may still have some of the pattern's spaceships.
     fn run(
         &mut self,
-        tiles: &mut Tiles,
-        patience: Patience,
-        history: Option<&mut Vec<u64>>,
-    ) -> Result<Option<Outcome>> {
-        if tiles.rule().grid().is_bounded() {
-            return Ok(find_loop(tiles, patience, history)?.map(Outcome::Loop));
-        }
-        self.adopt(tiles.rule());
-        let (mut escort, start) = (Escort::default(), tiles.generation());
-        let outcome = self.run_escorted(tiles, &mut escort, patience, history);
-        escort.disband(tiles, (tiles.generation() - start) % BEAT)?;
-        outcome
-    }
-
-    fn run_escorted(
-        &mut self,
-        tiles: &mut Tiles,
+        arena: &mut Arena,
         escort: &mut Escort,
         patience: Patience,
         mut history: Option<&mut Vec<u64>>,
     ) -> Result<Option<Outcome>> {
-        let (mut lookout, mut done) = (Lookout::default(), 0);
+        if arena.rule().grid().is_bounded() {
+            return Ok(find_loop(arena.tiles(), patience, history)?.map(Outcome::Loop));
+        }
+        self.adopt(arena.rule());
+        let (mut lookout, mut done, mut delay) =
+            (Lookout { samples: Vec::with_capacity(120), ..Lookout::default() }, 0, 0);
         let meter = Meter::new("generations", None);
         loop {
-            let population = tiles.population() + escort.population(done % BEAT);
+            let mut population = arena.population();
+            escort.add_populations(done % BEAT, std::slice::from_mut(&mut population));
             if population > patience.population {
                 return Ok(None);
             }
             let left = patience.generations - done;
-            if let Some(window) =
-                if left == 0 { Some(lookout.window()) } else { lookout.note(population) }
-            {
-                escort.disband(tiles, done % BEAT)?;
-                match self.survey(tiles, window)? {
-                    Verdict::Settled(ash) => return Ok(Some(Outcome::Ash(ash))),
-                    _ if left == 0 => return Ok(None),
-                    Verdict::Passing(generations) => lookout.wait(generations),
-                    Verdict::Active => lookout.wait(0),
+            let window = if left == 0 { Some(lookout.window()) } else { lookout.note(population) };
+            delay = if window.is_some() { delay + 1 } else { 0 };
+            match window {
+                Some(BEAT) if left > 0 && delay <= LONGEST_DELAY && arena.is_restless_in_pen() => {
+                    escort.gather(arena, self);
                 }
-            } else if done % (3 * BEAT) == 0 {
-                escort.gather(tiles, self);
-                meter.add(3 * BEAT);
+                Some(window) => {
+                    if window > BEAT || done % BEAT > 0 {
+                        escort.disband(arena, done % BEAT)?;
+                    }
+                    match self.survey(arena, escort.ships(), window)? {
+                        Verdict::Settled(ash) => return Ok(Some(Outcome::Ash(ash))),
+                        _ if left == 0 => return Ok(None),
+                        Verdict::Passing(generations) => lookout.wait(generations),
+                        Verdict::Active => lookout.wait(0),
+                    }
+                }
+                None if done % GATHERING == 0 => {
+                    escort.gather(arena, self);
+                    meter.add(GATHERING);
+                }
+                None => {}
             }
-            let (generations, before) = (left.min(BEAT), tiles.generation());
+            let (generations, before) = (left.min(BEAT), arena.generation());
             let stepped = match &mut history {
-                Some(history) => (1..=generations).try_for_each(|into_beat| {
-                    tiles
-                        .advance(1)
-                        .map(|()| history.push(tiles.population() + escort.population(into_beat)))
-                }),
-                None => tiles.advance(generations),
+                Some(history) => {
+                    let first = history.len();
+                    let stepped = arena.advance(generations, Some(history));
+                    escort.add_populations(1, &mut history[first..]);
+                    stepped
+                }
+                None => arena.advance(generations, None),
             };
             // A step can fail after its last generation, and the ships must not be left behind.
-            if tiles.generation() - before == BEAT {
-                escort.keep_up(tiles);
+            if arena.generation() - before == BEAT {
+                escort.keep_up(arena);
             }
             stepped?;
             done += generations;
@@ -211,4 +240,37 @@ fn find_loop(
         (left, longest) = (left - (tiles.generation() - start), longest.saturating_mul(2));
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::rule::Rule;
+    use crate::life::soup::{Symmetry, soup};
+
+    /// Pens, escorts and remembered clusters against tiles that are stepped one generation at a time.
+    #[test]
+    fn shortcuts_change_neither_lifespan_nor_cells_nor_census() {
+        let patience = Patience { generations: 20_000, population: u64::MAX };
+        for (rule, soups) in [("B3/S23", 150), ("B3/S23-a4i", 30), ("B36/S23", 20)] {
+            let (mut surveyor, rule) = (Surveyor::default(), Rule::parse(rule).unwrap());
+            for seed in 0..soups {
+                let symmetry = Symmetry::all().nth(usize::from(seed) % 4 * 5).unwrap();
+                let start = soup(&[seed], symmetry, rule.clone()).unwrap();
+                let (mut quick, mut plain) = (start.clone(), start.to_tiles().unwrap());
+                let lifespan = surveyor.stabilize(&mut quick, patience.generations).unwrap();
+                let mut history = vec![plain.population()];
+                while plain.generation() < quick.generation() {
+                    plain.advance(1).unwrap();
+                    history.push(plain.population());
+                }
+                assert!(plain.sheet() == quick.sheet().unwrap(), "{rule:?}, {seed}");
+                let Some(lifespan) = lifespan else { continue };
+                let ash = Surveyor::default().examine(&quick, 1024).unwrap();
+                assert_eq!(history.len() - ash.explains(&history), lifespan as usize);
+                let burnt = surveyor.burn(start, patience).unwrap().unwrap();
+                assert_eq!(burnt.census(), ash.census(), "{rule:?}, {seed}");
+            }
+        }
+    }
 }

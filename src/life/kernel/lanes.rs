@@ -1,10 +1,10 @@
 //! 256 cells in a vector: with AVX2, or as an array for the compiler to vectorise as it can.
 
-use std::ops::{BitAnd, BitOr, BitXor};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// Eight 32-bit lanes, which the `wide_` methods see as four 64-bit ones, low half first.
 pub trait Lanes:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
     fn load(lanes: &[u32; 8]) -> Self;
     fn store(self) -> [u32; 8];
@@ -37,8 +37,8 @@ impl Portable {
 }
 
 macro_rules! operators {
-    ($vector:ty, $($operator:ident $method:ident |$a:ident, $b:ident| $body:expr;)*) => {$(
-        impl $operator for $vector {
+    ($vector:ty, $($operator:ident $method:ident |$a:ident, $b:ident| $body:expr;)*) => {
+        $(impl $operator for $vector {
             type Output = Self;
 
             #[inline(always)]
@@ -46,8 +46,17 @@ macro_rules! operators {
                 let $a = self;
                 $body
             }
+        })*
+
+        impl Not for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::splat(u32::MAX)
+            }
         }
-    )*};
+    };
 }
 
 operators! { Portable,
@@ -100,7 +109,7 @@ mod avx2 {
     #[derive(Clone, Copy)]
     struct Avx2(__m256i);
 
-    #[target_feature(enable = "avx2")]
+    #[target_feature(enable = "avx2,popcnt")]
     pub fn with_avx2<T: Task>(task: T, logic: &impl Logic) -> T::Output {
         task.run::<Avx2>(logic)
     }

@@ -1,15 +1,22 @@
-//! The inner loops of both engines.
+//! The inner loops of the fast engines.
 //!
 //! A loop is written once, as a `Task` that is generic over the vector type and the rule's logic.
 //! `Circuit::run` picks the instance for this rule and this processor. Everything under a task is
 //! inlined into it, and uses no closures, so that all of it is compiled for that processor.
 
+mod diagram;
 mod lanes;
 mod logic;
+mod patched;
+mod totalistic;
 
+use self::diagram::Diagram;
 pub use self::lanes::{Lanes, Portable};
+use self::logic::Life;
 pub use self::logic::Logic;
-use self::logic::{Diagram, Life, Patched, Row, Totalistic};
+use self::logic::Row;
+use self::patched::Patched;
+use self::totalistic::Totalistic;
 use super::block::Block;
 use super::rule::{Rule, Table};
 
@@ -42,6 +49,15 @@ impl Circuit {
         }
     }
 
+    /// Roughly how many times as slow as Conway's rule it is.
+    pub fn cost(&self) -> usize {
+        match self {
+            Circuit::Life => 1,
+            Circuit::Totalistic(_) => 2,
+            Circuit::Patched(_) | Circuit::Diagram(_) => 4,
+        }
+    }
+
     #[inline]
     pub fn run<T: Task>(&self, task: T) -> T::Output {
         match self {
@@ -53,11 +69,21 @@ impl Circuit {
     }
 }
 
+#[cfg(test)]
+thread_local! {
+    /// Makes this thread's tasks run as they would on a processor without AVX2.
+    pub static IS_PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 #[inline]
 fn on_this_processor<T: Task>(task: T, logic: &impl Logic) -> T::Output {
+    #[cfg(test)]
+    if IS_PORTABLE.get() {
+        return portably(task, logic);
+    }
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has just been seen to have AVX2.
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        // SAFETY: the processor has just been seen to have both.
         return unsafe { lanes::with_avx2(task, logic) };
     }
     portably(task, logic)
@@ -68,28 +94,55 @@ fn portably<T: Task>(task: T, logic: &impl Logic) -> T::Output {
     task.run::<Portable>(logic)
 }
 
-/// The next generation of the middle one of 3×3 blocks, given in reading order.
+/// Nine blocks in reading order, wherever their vectors lie.
+pub trait Around {
+    fn vector(&self, block: usize, vector: usize) -> &[u32; 8];
+}
+
+impl Around for [&Block; 9] {
+    #[inline(always)]
+    fn vector(&self, block: usize, vector: usize) -> &[u32; 8] {
+        &self[block].0[vector]
+    }
+}
+
+/// The next generation of the middle one of 3×3 blocks.
 ///
 /// Five rows of sums are made: one for each vector of the block, and one for its rim, which has
 /// the row above the block in its last lane and the row below in its first.
 #[inline(always)]
-pub fn step_block<V: Lanes>(logic: &impl Logic, around: [&Block; 9]) -> [V; 4] {
+pub fn step_block<V: Lanes>(logic: &impl Logic, around: &impl Around) -> [V; 4] {
     #[inline(always)]
     fn row<V: Lanes>(west: V, centre: V, east: V) -> Row<V> {
         Row::new(centre.west(west), centre, centre.east(east))
     }
     #[inline(always)]
-    fn inner<V: Lanes>(around: [&Block; 9], i: usize) -> Row<V> {
-        row(V::load(&around[3].0[i]), V::load(&around[4].0[i]), V::load(&around[5].0[i]))
+    fn inner<V: Lanes>(around: &impl Around, i: usize) -> Row<V> {
+        row(
+            V::load(around.vector(3, i)),
+            V::load(around.vector(4, i)),
+            V::load(around.vector(5, i)),
+        )
     }
     #[inline(always)]
-    fn rim<V: Lanes>(around: [&Block; 9], column: usize) -> V {
-        V::load(&around[column].0[3]).with_first(V::load(&around[6 + column].0[0]))
+    fn rim<V: Lanes>(around: &impl Around, column: usize) -> V {
+        V::load(around.vector(column, 3)).with_first(V::load(around.vector(6 + column, 0)))
     }
     let rim = row(rim::<V>(around, 0), rim(around, 1), rim(around, 2));
     let (first, last) = (inner::<V>(around, 0), inner::<V>(around, 3));
     let (above, below) = (last.wrapped_above(rim), first.wrapped_below(rim));
     logic.next(&[above, first, inner(around, 1), inner(around, 2), last, below])
+}
+
+/// Stores a block's vectors, and returns the lanes in which they differ from the old ones.
+#[inline(always)]
+pub fn overwrite<V: Lanes>(target: [&mut [u32; 8]; 4], next: [V; 4]) -> V {
+    let mut differing = V::splat(0);
+    for (old, next) in target.into_iter().zip(next) {
+        differing = differing | (V::load(old) ^ next);
+        *old = next.store();
+    }
+    differing
 }
 
 /// `step_block` as a task of its own, for a block whose surroundings had to be pieced together.
@@ -100,7 +153,7 @@ impl Task for StepBlock<'_> {
 
     #[inline(always)]
     fn run<V: Lanes>(self, logic: &impl Logic) -> Block {
-        let [a, b, c, d] = step_block::<V>(logic, self.0.each_ref());
+        let [a, b, c, d] = step_block::<V>(logic, &self.0.each_ref());
         Block([a.store(), b.store(), c.store(), d.store()])
     }
 }
@@ -211,6 +264,34 @@ mod tests {
         portably(Leap { square: &mut square, generations: 16 }, logic);
         assert_eq!(square.middle(), sheet.window(16, 16));
         assert_eq!(leap(&rule, 0, group, 16), sheet.window(16, 16));
+    }
+
+    /// Tries each of the 512 neighbourhoods in each of a block's four vectors.
+    fn every_neighbourhood_is_right(table: &Table, logic: &impl Logic) {
+        for (first, top) in
+            (0..512).step_by(8).flat_map(|first| (0..4).map(move |top| (first, top)))
+        {
+            let mut blocks = [Block::EMPTY; 9];
+            for (i, bit) in (0..8).flat_map(|i| (0..9).map(move |bit| (i, bit))) {
+                blocks[4].set(3 * i + bit % 3, top + bit / 3, (first + i) >> bit & 1 == 1);
+            }
+            let next = on_this_processor(StepBlock(&blocks), logic);
+            assert!((0..8).all(|i| next.get(3 * i + 1, top + 1) == table[(first + i) as usize]));
+        }
+    }
+
+    #[test]
+    fn circuits_are_right_for_every_neighbourhood() {
+        every_neighbourhood_is_right(Rule::default().table(0), &Life);
+        let mut rng = Rng::new(8);
+        for _ in 0..200 {
+            let totals = [(); 2].map(|()| [(); 9].map(|()| rng.below(2) == 1));
+            let mut table: Table =
+                std::array::from_fn(|i| totals[i >> 4 & 1][(i & !16).count_ones() as usize]);
+            every_neighbourhood_is_right(&table, &Totalistic::new(totals));
+            (0..20).for_each(|_| table[rng.below(512) as usize] ^= true);
+            every_neighbourhood_is_right(&table, &Patched::new(&table));
+        }
     }
 
     #[test]

@@ -10,28 +10,30 @@
 //! kernel runs down a fixed list with no tests at all. Busy universes get long epochs and sparse
 //! ones short.
 
+mod change;
 mod crew;
 mod plan;
 mod seam;
 mod sweep;
+mod table;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use self::change::{Change, Margin};
 use self::crew::Crew;
-use self::plan::{SHORTEST_EPOCH, State};
-use self::sweep::{Change, Sweep};
+use self::plan::SHORTEST_EPOCH;
+use self::sweep::{Sweep, Watch};
+use self::table::{Links, SPARE_FLAGS};
+
 use super::block::{Block, Place, SetOp};
 use super::geometry::Rect;
 use super::limit;
 use super::rule::Rule;
 use super::sheet::{self, Sheet};
+use super::trace::Trace;
 use crate::job::progress::Meter;
 use crate::job::stop;
-
-/// The order of a tile's links. The opposite of direction d is 7 - d.
-const DIRECTIONS: [(i64, i64); 8] =
-    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// What a run may use.
 pub struct Resources {
@@ -61,10 +63,18 @@ pub struct Tiles {
     generation: u64,
     /// Each tile's cells, by the parity of the generation.
     planes: [Vec<Block>; 2],
-    links: Vec<[u32; 8]>,
+    links: Vec<Links>,
+    /// The neighbours that a tile lacks, as the bits of a `Change`.
+    absent: Vec<u16>,
     places: Vec<Place>,
-    states: Vec<State>,
+    /// Covers every tile, if there has been one.
+    extent: Option<Rect>,
+    is_awake: Vec<bool>,
+    /// Whether a change has reached a tile, so that the next epoch needs it. Tile 0's flag means nothing.
+    is_wanted: Vec<bool>,
     index: FxHashMap<Place, u32>,
+    /// The tiles that there were when they were last put in reading order.
+    order: Vec<u32>,
     awake: Vec<u32>,
     /// What the last generation of an epoch found, for each tile of `awake`.
     changes: Vec<Change>,
@@ -83,32 +93,42 @@ pub struct Tiles {
 impl Tiles {
     /// The cells must lie in the rule's grid.
     pub fn new(cells: Sheet, rule: Rule, generation: u64) -> Tiles {
-        let room = cells.slots() + cells.slots() / 8 + 32;
+        let room = cells.slots() + cells.slots() / 2 + 6;
         fn list<T>(first: T, room: usize) -> Vec<T> {
             let mut list = Vec::with_capacity(room);
             list.push(first);
             list
         }
+        let flags = || {
+            let mut flags = list(false, room + SPARE_FLAGS);
+            flags.extend([false; SPARE_FLAGS]);
+            flags
+        };
         let mut tiles = Tiles {
             rule,
             generation,
             planes: [list(Block::EMPTY, room), list(Block::EMPTY, room)],
             links: list([0; 8], room),
             places: list(Place::default(), room),
-            states: list(State::Asleep, room),
+            extent: None,
+            absent: list(0, room),
+            is_awake: flags(),
+            is_wanted: flags(),
             index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            order: Vec::new(),
             awake: Vec::with_capacity(room),
             changes: Vec::with_capacity(room),
             resting: [0; 2],
             edits: Sheet::default(),
             margin: SHORTEST_EPOCH,
             credit: SHORTEST_EPOCH,
-            crowded: plan::crowded(cells.slots()),
+            crowded: table::crowded(cells.slots()),
             work: 0,
         };
         let now = tiles.now();
         for (place, block) in cells.blocks() {
-            let tile = tiles.wake_at(place);
+            let tile = tiles.tile_at(place);
+            tiles.wake(tile);
             tiles.planes[now][tile] = *block;
         }
         tiles.edits = cells;
@@ -179,6 +199,15 @@ impl Tiles {
         }
     }
 
+    /// Whether every block that meets a rectangle is empty, apart from one that is excused.
+    #[inline]
+    pub fn is_clear(&self, rect: Rect, excused: Option<Place>) -> bool {
+        self.extent.and_then(|extent| extent.intersection(rect)).is_none_or(|rect| {
+            Place::covering(rect)
+                .all(|place| Some(place) == excused || self.block(place).is_empty())
+        })
+    }
+
     pub fn bounds(&self) -> Option<Rect> {
         sheet::bounds(self.blocks())
     }
@@ -196,7 +225,8 @@ impl Tiles {
         let old = *self.block(place);
         let new = old.combined(op, cells);
         if new != old {
-            let (now, tile) = (self.now(), self.wake_at(place));
+            let (now, tile) = (self.now(), self.tile_at(place));
+            self.wake(tile);
             self.planes[now][tile] = new;
             self.edits.merge(SetOp::Union, place, &old.combined(SetOp::SymmetricDifference, &new));
         }
@@ -213,20 +243,27 @@ impl Tiles {
         (0..generations).try_for_each(|_| self.run(1, None))
     }
 
-    /// Adds to `trace` every cell that is alive in any of the next `generations`.
-    pub fn trace(mut self, mut trace: Sheet, generations: u64) -> Result<Sheet> {
+    /// The cells that are alive now, or in any of the next `generations`.
+    pub fn trace(&self, generations: u64) -> Result<Trace> {
+        let mut start = self.planes[self.now()].clone();
+        // Dropping empty tiles would renumber the others.
+        let (mut tiles, mut cells) = (Tiles { crowded: usize::MAX, ..self.clone() }, start.clone());
         for done in 0..generations {
-            self.advance(1)?;
-            let plane = &self.planes[self.now()];
-            let mut add = |tile: usize| trace.merge(SetOp::Union, self.places[tile], &plane[tile]);
+            tiles.advance(1)?;
+            let plane = &tiles.planes[tiles.now()];
+            cells.resize(plane.len(), Block::EMPTY);
+            let mut add =
+                |tile: usize| cells[tile] = cells[tile].combined(SetOp::Union, &plane[tile]);
             // A sleeping tile only repeats what it was two generations before.
             if done < 2 {
                 (1..plane.len()).for_each(&mut add);
             } else {
-                self.awake.iter().for_each(|&tile| add(tile as usize));
+                tiles.awake.iter().for_each(|&tile| add(tile as usize));
             }
         }
-        Ok(trace)
+        start.resize(cells.len(), Block::EMPTY);
+        let around = (0..cells.len()).map(|tile| tiles.around(tile)).collect();
+        Ok(Trace { places: tiles.places, around, start, cells })
     }
 
     /// If this fails, the tiles hold the last generation that was finished.
@@ -266,27 +303,31 @@ impl Tiles {
 
     /// Runs to the end of the epoch and plans the next, unless that is more than `most` generations.
     fn run(&mut self, most: u64, crew: Option<&Crew>) -> Result<()> {
-        let is_bounded = self.rule.grid().is_bounded();
+        let has_seam = self.has_seam();
+        let mut left = most.min(self.credit.into()) as u32;
+        let at_once = if has_seam || crew.is_some() || self.rule.alternates() { 1 } else { left };
+        let inner = if has_seam { self.list_seam_last() } else { self.awake.len() };
         self.changes.resize(self.awake.len(), Change::default());
-        for _ in 0..most.min(self.credit.into()) {
-            self.credit -= 1;
-            let margin = (self.credit == 0).then_some(self.margin);
-            let seam = is_bounded.then(|| self.step_seam());
+        while left > 0 {
+            (left, self.credit) = (left - at_once, self.credit - at_once);
+            let margin = (self.credit == 0).then(|| Margin::new(self.margin));
+            if has_seam {
+                self.step_seam(inner, margin);
+            }
             let [even, odd] = &mut self.planes;
-            let (from, to) =
-                if self.generation.is_multiple_of(2) { (even, odd) } else { (odd, even) };
-            let watch = margin.zip(Some(&mut self.changes[..]));
+            let planes: [&mut [Block]; 2] =
+                if self.generation.is_multiple_of(2) { [even, odd] } else { [odd, even] };
+            let (changes, is_wanted) = (&mut self.changes, &mut self.is_wanted);
+            let watch = margin.map(|margin| Watch { margin, changes, is_wanted });
             // SAFETY: `awake` lists each tile at most once, and it and `links` only name tiles that exist.
-            let sweep = unsafe { Sweep::new(from, to, &self.links, &self.awake, watch) };
+            let sweep =
+                unsafe { Sweep::new(planes, &self.links, &self.awake[..inner], at_once, watch) };
             match crew {
                 Some(crew) => crew.run(&self.rule, self.generation, sweep),
                 None => self.rule.circuit(self.generation).run(sweep),
             }
-            self.generation += 1;
-            self.work += self.awake.len() as u64;
-            if let Some(seam) = seam {
-                self.finish_seam(seam, margin);
-            }
+            self.generation += u64::from(at_once);
+            self.work += self.awake.len() as u64 * u64::from(at_once);
         }
         if self.credit == 0 { self.plan() } else { Ok(()) }
     }

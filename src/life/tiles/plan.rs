@@ -1,65 +1,49 @@
-//! What happens between epochs: tiles are made, woken, put to sleep and dropped.
+//! What happens between epochs: tiles are woken and put to sleep.
+
+use std::hint::select_unpredictable;
 
 use anyhow::Result;
 
-use super::sweep::Change;
-use super::{DIRECTIONS, Tiles};
+use super::Tiles;
+use super::change::{Change, ITSELF, Margin};
 use crate::life::block::{Block, Place, bits};
 use crate::life::geometry::past_the_plane;
 
 /// Margins are multiples of the four rows that share a lane, and reach no farther than one tile.
 pub const SHORTEST_EPOCH: u32 = 4;
 const LONGEST_EPOCH: u32 = 32;
-/// From this many tiles on, it pays to visit them in the order in which they lie in memory.
+/// If one tile in this many is awake, it is quicker to compare all their flags than to follow links.
+const DENSE: usize = 64;
+/// From this many tiles on, they are stepped in reading order. Then a tile's neighbours are in the
+/// cache, and threads that share the list have few tiles in common.
 const MANY: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Asleep,
-    Awake,
-    /// Awake, and needed in the next epoch as well.
-    Wanted,
-}
 
 /// A tile that is needed has no 64-bit coordinates.
 pub struct OffThePlane;
 
-/// How many tiles there may be before the next clearing, given how many the last one kept.
-pub fn crowded(kept: usize) -> usize {
-    kept + kept / 2 + 128
-}
-
 impl Tiles {
-    /// Starts the next epoch, from the changes that the last one ended with.
+    /// Starts the next epoch. The last one has marked the tiles that its changes reach.
     pub(super) fn plan(&mut self) -> Result<()> {
         let before = self.awake.len();
-        let mut changed = 0;
-        let mut outcome = Ok(());
-        for position in 0..before {
-            let change = self.changes[position];
-            if change.is_some() {
-                changed += 1;
-                outcome = outcome.and(self.wake_around(self.awake[position] as usize, change));
-            }
+        let changed = self.reach_further().map_err(|OffThePlane| self.start_afresh())?;
+        self.is_wanted[0] = false;
+        if self.places.len() <= DENSE * before {
+            self.follow_flags();
+        } else {
+            self.follow_links();
         }
-        outcome.map_err(|OffThePlane| self.start_afresh())?;
-        self.dismiss_unwanted();
+
         if self.places.len() > self.crowded {
             self.drop_empty();
-        }
-        if self.awake.len() >= MANY && self.awake.len() > self.places.len() / 16 {
-            self.awake.clear();
-            let tiles = (0..).zip(&self.states).filter(|(_, state)| **state != State::Asleep);
-            self.awake.extend(tiles.map(|(tile, _)| tile));
         }
         // The tiles were woken for the old margin. The new one is what this epoch will look for.
         self.credit = self.margin;
         // Doubling the margin about doubles the tiles that are woken for nothing, and halves the
-        // planning, which costs a step and a half for each tile.
-        let waste = (before - changed) * self.margin as usize;
-        if before >= 32 && waste * 4 < before * 3 {
+        // planning, which costs about one step of Conway's rule for each tile.
+        let waste = (before - changed) * self.margin as usize * self.rule.circuit(0).cost();
+        if before >= 32 && waste < before {
             self.margin = (self.margin * 2).min(LONGEST_EPOCH);
-        } else if waste > before * 2 {
+        } else if waste > before * 4 {
             self.margin = (self.margin / 2).max(SHORTEST_EPOCH);
         }
         Ok(())
@@ -69,15 +53,19 @@ impl Tiles {
     /// with the one before it. If it has to be, the edit is carried into the next epoch.
     pub(super) fn wake_around_edits(&mut self) -> Result<()> {
         let mut edits = std::mem::take(&mut self.edits);
-        let margin = self.margin.max(self.credit.next_multiple_of(SHORTEST_EPOCH));
+        let margin = Margin::new(self.margin.max(self.credit.next_multiple_of(SHORTEST_EPOCH)));
         let outcome = edits.blocks().try_for_each(|(place, cells)| {
-            self.wake_around(self.index[&place] as usize, Change::of(cells, margin))
+            let tile = self.index[&place] as usize;
+            if self.has_seam() && self.is_near_seam(tile) {
+                return self.want_across_seam(tile);
+            }
+            self.want_around(tile, margin.around(cells))
         });
         outcome.map_err(|OffThePlane| self.start_afresh())?;
         edits.clear();
         self.edits = edits;
         if self.credit > 1 {
-            self.awake.iter().for_each(|&tile| self.states[tile as usize] = State::Awake);
+            self.awake.iter().for_each(|&tile| self.is_wanted[tile as usize] = false);
         }
         Ok(())
     }
@@ -89,123 +77,118 @@ impl Tiles {
         past_the_plane()
     }
 
-    #[inline(always)]
-    fn wake_around(&mut self, tile: usize, change: Change) -> Result<(), OffThePlane> {
-        self.states[tile] = State::Wanted;
-        if self.rule.grid().is_bounded() && self.is_near_seam(tile) {
-            return self.wake_across_seam(tile);
-        }
-        for direction in bits(change.directions().into()) {
-            let neighbour = self.links[tile][direction] as usize;
-            if self.states[neighbour] == State::Asleep {
-                self.wake_neighbour(tile, direction)?;
-            } else {
-                self.states[neighbour] = State::Wanted;
+    /// Follows the changes to where no link leads: to tiles that are absent, and across a seam.
+    /// Returns how many tiles changed.
+    fn reach_further(&mut self) -> Result<usize, OffThePlane> {
+        let (has_seam, mut changed) = (self.has_seam(), 0);
+        for position in 0..self.changes.len() {
+            let (tile, change) = (self.awake[position] as usize, self.changes[position]);
+            changed += usize::from(change.reaches(ITSELF));
+            if has_seam && change.reaches(ITSELF) && self.is_near_seam(tile) {
+                self.want_across_seam(tile)?;
+            } else if change.0 & self.absent[tile] != 0 {
+                self.want_around(tile, Change(change.0 & self.absent[tile]))?;
             }
         }
-        Ok(())
+        Ok(changed)
     }
 
+    /// Makes and wakes what a change reaches, and keeps it awake for the next epoch.
     #[inline(never)]
-    fn wake_neighbour(&mut self, tile: usize, direction: usize) -> Result<(), OffThePlane> {
-        let mut neighbour = self.links[tile][direction] as usize;
-        if neighbour == 0 {
-            let Some(place) = self.beside(self.places[tile], direction) else { return Ok(()) };
-            if !place.is_in_plane() {
-                return Err(OffThePlane);
+    fn want_around(&mut self, tile: usize, change: Change) -> Result<(), OffThePlane> {
+        for direction in bits(change.0.into()) {
+            match self.around(tile)[direction] {
+                0 => self
+                    .beside(self.places[tile], direction)
+                    .map_or(Ok(()), |place| self.want_at(place))?,
+                neighbour => self.want(neighbour as usize),
             }
-            neighbour = self.create(place);
         }
-        self.wake(neighbour);
-        self.states[neighbour] = State::Wanted;
         Ok(())
     }
 
-    /// The tile at `place`, made if need be, and awake.
-    pub(super) fn wake_at(&mut self, place: Place) -> usize {
-        let tile = match self.index.get(&place) {
-            Some(&tile) => tile as usize,
-            None => self.create(place),
-        };
+    pub(super) fn want_at(&mut self, place: Place) -> Result<(), OffThePlane> {
+        if !place.is_in_plane() {
+            return Err(OffThePlane);
+        }
+        let tile = self.tile_at(place);
+        self.want(tile);
+        Ok(())
+    }
+
+    fn want(&mut self, tile: usize) {
         self.wake(tile);
-        tile
+        self.is_wanted[tile] = true;
     }
 
-    fn wake(&mut self, tile: usize) {
-        if self.states[tile] == State::Asleep {
-            self.states[tile] = State::Awake;
+    pub(super) fn wake(&mut self, tile: usize) {
+        if !self.is_awake[tile] {
+            self.toggle(tile);
             self.awake.push(tile as u32);
-            for (resting, plane) in self.resting.iter_mut().zip(&self.planes) {
-                *resting -= plane[tile].population();
-            }
         }
     }
 
-    fn dismiss_unwanted(&mut self) {
-        self.awake.retain(|&tile| {
-            let state = &mut self.states[tile as usize];
-            if *state == State::Wanted {
-                *state = State::Awake;
-                return true;
-            }
-            *state = State::Asleep;
-            for (resting, plane) in self.resting.iter_mut().zip(&self.planes) {
-                *resting += plane[tile as usize].population();
-            }
-            false
-        });
+    /// Wakes a tile or puts it to sleep, and leaves the list to the caller.
+    fn toggle(&mut self, tile: usize) {
+        self.is_awake[tile] ^= true;
+        let populations = Block::populations(self.planes.each_ref().map(|plane| &plane[tile]));
+        for (resting, population) in self.resting.iter_mut().zip(populations) {
+            let (more, fewer) = (*resting + population, resting.wrapping_sub(population));
+            *resting = select_unpredictable(self.is_awake[tile], fewer, more);
+        }
     }
 
-    /// The place next to another, around a torus if need be; none beyond a wall.
-    fn beside(&self, place: Place, direction: usize) -> Option<Place> {
-        let (dx, dy) = DIRECTIONS[direction];
-        let place = place.offset(dx, dy);
-        if self.rule.grid().is_bounded() { self.in_grid(place) } else { Some(place) }
-    }
-
-    fn create(&mut self, place: Place) -> usize {
-        let tile = self.places.len();
-        self.index.insert(place, tile as u32);
-        self.places.push(place);
-        self.states.push(State::Asleep);
-        self.planes.iter_mut().for_each(|plane| plane.push(Block::EMPTY));
-        self.links.push([0; 8]);
-        for direction in 0..8 {
-            if let Some(&neighbour) =
-                self.beside(place, direction).and_then(|place| self.index.get(&place))
-            {
-                self.links[tile][direction] = neighbour;
-                self.links[neighbour as usize][7 - direction] = tile as u32;
+    /// Makes the wanted tiles the awake ones, by comparing their flags eight at a time.
+    fn follow_flags(&mut self) {
+        let (count, mut has_changed) = (self.places.len(), false);
+        for first in (0..count).step_by(8) {
+            let word = |flags: &[bool]| {
+                u64::from_le_bytes(std::array::from_fn(|i| flags[first..first + 8][i].into()))
+            };
+            let mut differing = word(&self.is_wanted) ^ word(&self.is_awake);
+            self.is_wanted[first..first + 8].fill(false);
+            while differing != 0 {
+                let tile = first + differing.trailing_zeros() as usize / 8;
+                (differing, has_changed) = (differing & (differing - 1), true);
+                self.toggle(tile);
+                // A tile that has just gone to sleep is listed twice, and both are dropped below.
+                self.awake.push(tile as u32);
             }
         }
-        tile
+        if has_changed {
+            if self.awake.len() >= MANY && self.awake.len() > count / 16 {
+                self.list_all_in_order();
+            }
+
+            self.unlist_sleepers();
+        }
     }
 
-    /// Drops the tiles that are empty and asleep, and renumbers the rest in reading order.
-    fn drop_empty(&mut self) {
-        let is_needed = |&tile: &usize| {
-            self.states[tile] != State::Asleep
-                || self.planes.iter().any(|plane| !plane[tile].is_empty())
-        };
-        let mut kept: Vec<usize> =
-            std::iter::once(0).chain((1..self.places.len()).filter(is_needed)).collect();
-        kept[1..].sort_by_key(|&tile| self.places[tile]);
-        let mut numbers = vec![0; self.places.len()];
-        (0..).zip(&kept).for_each(|(number, &tile)| numbers[tile] = number);
-        self.crowded = crowded(kept.len());
-
-        fn gather<T: Copy>(items: &mut Vec<T>, kept: &[usize]) {
-            let mut gathered = Vec::with_capacity(crowded(kept.len()) + kept.len() / 8);
-            gathered.extend(kept.iter().map(|&tile| items[tile]));
-            *items = gathered;
+    /// The same, by looking only at the awake tiles and their neighbours.
+    fn follow_links(&mut self) {
+        for position in 0..self.awake.len() {
+            for neighbour in self.links[self.awake[position] as usize].map(|link| link as usize) {
+                if self.is_wanted[neighbour] & !self.is_awake[neighbour] {
+                    self.wake(neighbour);
+                }
+            }
         }
-        self.planes.iter_mut().for_each(|plane| gather(plane, &kept));
-        gather(&mut self.places, &kept);
-        gather(&mut self.states, &kept);
-        gather(&mut self.links, &kept);
-        let mentions = self.links.as_flattened_mut().iter_mut().chain(&mut self.awake);
-        mentions.for_each(|tile| *tile = numbers[*tile as usize]);
-        self.index.clear();
-        self.index.extend(self.places.iter().copied().zip(0..).skip(1));
+        for position in 0..self.awake.len() {
+            let tile = self.awake[position] as usize;
+            if !std::mem::take(&mut self.is_wanted[tile]) {
+                self.toggle(tile);
+            }
+        }
+        self.unlist_sleepers();
+    }
+
+    /// As `retain`, without its branch.
+    fn unlist_sleepers(&mut self) {
+        let (awake, is_awake, mut kept) = (&mut self.awake[..], &self.is_awake[..], 0);
+        for position in 0..awake.len() {
+            awake[kept] = awake[position];
+            kept += usize::from(is_awake[awake[position] as usize]);
+        }
+        self.awake.truncate(kept);
     }
 }

@@ -5,8 +5,8 @@
 //! stepped from copies of their surroundings, in which the far edge has been moved up to the near one.
 
 use super::Tiles;
-use super::plan::{OffThePlane, State};
-use super::sweep::Change;
+use super::change::Margin;
+use super::plan::OffThePlane;
 use crate::life::block::{Block, LEVEL, Place, SetOp};
 use crate::life::kernel::StepBlock;
 
@@ -74,9 +74,6 @@ impl Axis {
     }
 }
 
-/// A seam tile's position among those awake, its next block and the block which that replaces.
-pub type Stepped = (usize, Block, Block);
-
 impl Tiles {
     fn axes(&self) -> [Axis; 2] {
         let grid = self.rule.grid();
@@ -93,59 +90,54 @@ impl Tiles {
         Some(Place { x: across.locate(place.x)?, y: down.locate(place.y)? })
     }
 
+    #[inline]
+    pub(super) fn has_seam(&self) -> bool {
+        self.rule.grid().is_bounded() && self.axes().into_iter().any(Axis::has_seam)
+    }
+
     pub(super) fn is_near_seam(&self, tile: usize) -> bool {
         let ([across, down], place) = (self.axes(), self.places[tile]);
         across.is_near(place.x, 1) || down.is_near(place.y, 1)
     }
 
     /// Wakes all that a change anywhere in a tile could reach in an epoch.
-    pub(super) fn wake_across_seam(&mut self, tile: usize) -> Result<(), OffThePlane> {
+    pub(super) fn want_across_seam(&mut self, tile: usize) -> Result<(), OffThePlane> {
         let ([across, down], place) = (self.axes(), self.places[tile]);
         let columns = across.reach(place.x);
         for y in down.reach(place.y) {
-            for place in columns.iter().map(|&x| Place { x, y }) {
-                if !place.is_in_plane() {
-                    return Err(OffThePlane);
-                }
-                let tile = self.wake_at(place);
-                self.states[tile] = State::Wanted;
-            }
+            columns.iter().try_for_each(|&x| self.want_at(Place { x, y }))?;
         }
         Ok(())
     }
 
-    /// Computes the seam's next generation, to replace what the sweep will make of it.
-    pub(super) fn step_seam(&self) -> Vec<Stepped> {
+    /// Moves the tiles on the seam to the end of the list, and returns how many come before them.
+    pub(super) fn list_seam_last(&mut self) -> usize {
         let [across, down] = self.axes();
-        let on_seam = |(_, tile): &(usize, usize)| {
-            across.is_near(self.places[*tile].x, 0) || down.is_near(self.places[*tile].y, 0)
+        let on_seam = |tile: &mut u32| {
+            let place = self.places[*tile as usize];
+            across.is_near(place.x, 0) || down.is_near(place.y, 0)
         };
-        let count = if across.has_seam() || down.has_seam() { self.awake.len() } else { 0 };
-        let tiles =
-            self.awake[..count].iter().map(|&tile| tile as usize).enumerate().filter(on_seam);
-        tiles
-            .map(|(position, tile)| {
-                (position, self.step_alone(tile), self.planes[1 - self.now()][tile])
-            })
-            .collect()
+        let seam: Vec<_> = self.awake.extract_if(.., on_seam).collect();
+        self.awake.extend(&seam);
+        self.awake.len() - seam.len()
     }
 
-    pub(super) fn finish_seam(&mut self, seam: Vec<Stepped>, margin: Option<u32>) {
-        let now = self.now();
-        for (position, next, replaced) in seam {
-            self.planes[now][self.awake[position] as usize] = next;
+    /// Steps the awake tiles from a position on. With a margin, it notes how they change.
+    pub(super) fn step_seam(&mut self, first: usize, margin: Option<Margin>) {
+        for position in first..self.awake.len() {
+            let (tile, plane) = (self.awake[position] as usize, 1 - self.now());
+            let next = self.step_alone(tile);
+            let replaced = std::mem::replace(&mut self.planes[plane][tile], next);
             if let Some(margin) = margin {
                 self.changes[position] =
-                    Change::of(&next.combined(SetOp::SymmetricDifference, &replaced), margin);
+                    margin.around(&next.combined(SetOp::SymmetricDifference, &replaced));
             }
         }
     }
 
     fn step_alone(&self, tile: usize) -> Block {
         let ([across, down], place) = (self.axes(), self.places[tile]);
-        let [nw, n, ne, w, e, sw, s, se] = self.links[tile];
-        let mut around = [nw, n, ne, w, tile as u32, e, sw, s, se]
-            .map(|tile| self.planes[self.now()][tile as usize]);
+        let mut around = self.around(tile).map(|tile| self.planes[self.now()][tile as usize]);
         // Rows are joined first, so that joining the columns carries the corners along.
         for (side, (from, to)) in [0, 6].into_iter().zip(down.joins(place.y)) {
             for column in 0..3 {

@@ -1,91 +1,60 @@
-//! One generation of a list of tiles: the loop in which the tile engine spends its time.
+//! Stepping a list of tiles: the loop in which the tile engine spends its time.
 
+use std::hint::{black_box, select_unpredictable};
 use std::marker::PhantomData;
-use std::mem::replace;
+use std::mem::{replace, swap};
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::Links;
+use super::change::{Change, ITSELF, Margin};
 use crate::life::block::Block;
 use crate::life::kernel::{self, Lanes, Logic, Task};
 
-/// Where a tile changed. Each field has a bit for every four rows.
-#[derive(Clone, Copy, Default)]
-pub struct Change {
-    rows: u8,
-    /// The rows that changed within the margin of the left edge, and of the right.
-    left: u8,
-    right: u8,
-    /// How many bits of each field lie within the margin of the top, and of the bottom.
-    depth: u8,
-}
-
-impl Change {
-    #[inline(always)]
-    fn from_lanes<V: Lanes>(differing: V, margin: u32) -> Change {
-        Change {
-            rows: differing.occupied(),
-            left: (differing & V::splat(u32::MAX >> (32 - margin))).occupied(),
-            right: (differing & V::splat(u32::MAX << (32 - margin))).occupied(),
-            depth: (margin / 4) as u8,
-        }
-    }
-
-    pub fn of(differing: &Block, margin: u32) -> Change {
-        let [a, b, c, d] = differing.0.each_ref().map(kernel::Portable::load);
-        Change::from_lanes(a | b | c | d, margin)
-    }
-
-    pub fn is_some(self) -> bool {
-        self.rows != 0
-    }
-
-    /// A bit for each neighbour within the margin of the change, in the order of a tile's links.
-    #[inline]
-    pub fn directions(self) -> u8 {
-        let (top, bottom) = (0xff_u64 >> (8 - self.depth), 0xff_u64 << (8 - self.depth) & 0xff);
-        // Byte d has the rows that count for direction d. Its top bit is set if there are any,
-        // and the multiplication gathers those eight bits.
-        let [rows, left, right] = [self.rows, self.left, self.right].map(u64::from);
-        let sides = left | rows << 8 | right << 16;
-        let reached = (sides & (top * 0x01_0101))
-            | left << 24
-            | right << 32
-            | (sides & (bottom * 0x01_0101)) << 40;
-        const LOW: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-        let any = (((reached & LOW) + LOW) | reached) & !LOW;
-        (any.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
-    }
+/// What the last generation of an epoch has to note.
+pub struct Watch<'a> {
+    pub margin: Margin,
+    /// For each position of the list.
+    pub changes: &'a mut [Change],
+    /// For each tile: set if a change reaches it.
+    pub is_wanted: &'a mut [bool],
 }
 
 /// The pointers let several threads each write their own part of one plane.
 pub struct Sweep<'a> {
-    from: *const Block,
+    from: *mut Block,
     to: *mut Block,
-    links: *const [u32; 8],
+    links: *const Links,
     tiles: *const u32,
     count: usize,
-    /// The margin, and where to note each tile's change.
-    watch: Option<(u32, *mut Change)>,
+    /// At least one. The planes change places after each.
+    generations: u32,
+    watch: Option<(Margin, *mut Change, *mut bool)>,
     borrows: PhantomData<&'a mut Block>,
 }
 
 impl<'a> Sweep<'a> {
     /// # Safety
-    /// `tiles` and `links` must hold only indices of both planes and of `links`, and no tile may
-    /// be listed twice.
+    /// `tiles` and `links` must hold only indices of both planes, of `links` and of `is_wanted`, and
+    /// no tile may be listed twice.
     pub unsafe fn new(
-        from: &'a [Block],
-        to: &'a mut [Block],
-        links: &'a [[u32; 8]],
+        [from, to]: [&'a mut [Block]; 2],
+        links: &'a [Links],
         tiles: &'a [u32],
-        watch: Option<(u32, &'a mut [Change])>,
+        generations: u32,
+        watch: Option<Watch<'a>>,
     ) -> Sweep<'a> {
         Sweep {
-            from: from.as_ptr(),
+            from: from.as_mut_ptr(),
             to: to.as_mut_ptr(),
             links: links.as_ptr(),
             tiles: tiles.as_ptr(),
             count: tiles.len(),
-            watch: watch.map(|(margin, changes)| (margin, changes[..tiles.len()].as_mut_ptr())),
+            generations,
+            watch: watch.map(|Watch { margin, changes, is_wanted }| {
+                (margin, changes[..tiles.len()].as_mut_ptr(), is_wanted.as_mut_ptr())
+            }),
             borrows: PhantomData,
         }
     }
@@ -94,55 +63,86 @@ impl<'a> Sweep<'a> {
         self.count
     }
 
-    /// Part of the list, with a lifetime that the caller answers for.
+    /// Part of the list, for one generation, with a lifetime that the caller answers for.
     ///
     /// # Safety
     /// A part must be run within `'a`, and parts that are run must not overlap.
     pub unsafe fn part<'b>(&self, range: Range<usize>) -> Sweep<'b> {
-        assert!(range.end <= self.count);
+        assert!(range.end <= self.count && self.generations == 1);
         Sweep {
-            from: self.from,
-            to: self.to,
-            links: self.links,
             tiles: self.tiles.wrapping_add(range.start),
             count: range.len(),
-            watch: self.watch.map(|(margin, changes)| (margin, changes.wrapping_add(range.start))),
+            watch: self.watch.map(|(margin, changes, is_wanted)| {
+                (margin, changes.wrapping_add(range.start), is_wanted)
+            }),
             borrows: PhantomData,
+            ..*self
         }
     }
 
-    /// The tile at a position of the list, or the last one, among its neighbours in reading order.
+    /// The tile at a position of the list, or the last one, among its neighbours.
     #[inline(always)]
     fn around(&self, position: usize) -> [usize; 9] {
         // SAFETY: `run` leaves an empty list alone, and `new` was promised valid indices.
-        let (tile, [nw, n, ne, w, e, sw, s, se]) = unsafe {
+        unsafe {
             let tile = *self.tiles.add(position.min(self.count - 1)) as usize;
-            (tile, &*self.links.add(tile))
-        };
-        macro_rules! widened {
-            ($($tile:expr),*) => { [$($tile as usize),*] };
+            // Plain reads would be merged into one vector, and taking that apart is slow.
+            let links = self.links.add(tile).cast::<u32>();
+            let link = |direction| links.add(direction).read_volatile() as usize;
+            [link(0), link(1), link(2), link(3), tile, link(4), link(5), link(6), link(7)]
         }
-        widened![*nw, *n, *ne, *w, tile, *e, *sw, *s, *se]
     }
 
-    /// Steps the middle one of nine tiles, and returns the lanes in which it changed.
+    /// The next generation of the middle one of nine tiles, and the block that it is to replace.
     #[inline(always)]
-    fn step<V: Lanes>(&self, logic: &impl Logic, tiles: [usize; 9]) -> V {
+    fn step<V: Lanes>(&mut self, logic: &impl Logic, tiles: [usize; 9]) -> ([V; 4], &mut Block) {
         // SAFETY: `new` was promised valid indices, and that nobody else writes this tile; and
         // the plane that is read is not the one that is written.
         let (around, target) = unsafe {
             macro_rules! blocks {
                 ($($i:expr),*) => { [$(&*self.from.add(tiles[$i])),*] };
             }
-            (blocks![0, 1, 2, 3, 4, 5, 6, 7, 8], &mut *self.to.add(tiles[4]))
+            (blocks![0, 1, 2, 3, 4, 5, 6, 7, 8], &mut *self.to.add(tiles[ITSELF]))
         };
-        let next = kernel::step_block::<V>(logic, around);
-        let mut differing = V::splat(0);
-        for (vector, next) in target.0.iter_mut().zip(next) {
-            differing = differing | (V::load(vector) ^ next);
-            *vector = next.store();
+        (kernel::step_block::<V>(logic, &around), target)
+    }
+    /// Steps the list once. Each call is compiled apart, so one that does not watch pays nothing for it.
+    #[inline(always)]
+    fn generation<V: Lanes>(&mut self, logic: &impl Logic, watch: Option<(Margin, *mut Change)>) {
+        // Links are read one tile ahead, so that the vector units never wait for an address.
+        let mut upcoming = self.around(0);
+        for position in 0..self.count {
+            let tiles = replace(&mut upcoming, self.around(position + 1));
+            let (next, target) = self.step::<V>(logic, tiles);
+            let differing = kernel::overwrite(target.0.each_mut(), next);
+            if let Some((margin, changes)) = watch {
+                // SAFETY: `new` checked that there is a change for each position of the list.
+                unsafe { changes.add(position).write(margin.around_lanes(differing)) };
+            }
         }
-        differing
+        swap(&mut self.from, &mut self.to);
+    }
+
+    /// Sets the flags of the tiles that the changes reach. Which those are cannot be foreseen, so
+    /// there is a store for each of the nine in any case.
+    #[inline(never)]
+    fn mark(&self, changes: *const Change, is_wanted: *mut bool) {
+        // If the compiler saw that nobody reads this, it would put branches around the stores to it.
+        let mut unreached = false;
+        let unreached = black_box(&raw mut unreached);
+        for position in 0..self.count {
+            // SAFETY: `new` checked that there is a change for each position of the list.
+            let change = unsafe { changes.add(position).read() };
+            for (i, tile) in self.around(position).into_iter().enumerate() {
+                let flag = select_unpredictable(
+                    change.reaches(i),
+                    is_wanted.wrapping_add(tile),
+                    unreached,
+                );
+                // SAFETY: `new` was promised valid indices, and all threads write the flags so.
+                unsafe { AtomicBool::from_ptr(flag) }.store(true, Relaxed);
+            }
+        }
     }
 }
 
@@ -150,24 +150,16 @@ impl Task for Sweep<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Lanes>(self, logic: &impl Logic) {
+    fn run<V: Lanes>(mut self, logic: &impl Logic) {
         if self.count == 0 {
             return;
         }
-        // Links are read one tile ahead, so that the vector units never wait for an address.
-        let mut upcoming = self.around(0);
-        let Some((margin, changes)) = self.watch else {
-            for position in 0..self.count {
-                self.step::<V>(logic, replace(&mut upcoming, self.around(position + 1)));
-            }
-            return;
-        };
-        for position in 0..self.count {
-            let differing =
-                self.step::<V>(logic, replace(&mut upcoming, self.around(position + 1)));
-            let change = Change::from_lanes(differing, margin);
-            // SAFETY: `new` checked that there is a change for each tile of the list.
-            unsafe { changes.add(position).write(change) };
+        for _ in u32::from(self.watch.is_some())..self.generations {
+            self.generation::<V>(logic, None);
+        }
+        if let Some((margin, changes, is_wanted)) = self.watch {
+            self.generation::<V>(logic, Some((margin, changes)));
+            self.mark(changes, is_wanted);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The cost of tiles is easy to foresee, and that of HashLife is not. So `auto` stakes on HashLife
 //! a small share of what tiles would take for the run. A leap that beats the tiles adds its saving
 //! to the stake, and when the stake is lost the tiles take over until they have earned a larger one.
-//! Costs are counts of work in estimated nanoseconds, so the choices are the same on every machine.
+//! Costs are counts of work in estimated nanoseconds, so no choice depends on a clock.
 
 use anyhow::{Result, ensure};
 

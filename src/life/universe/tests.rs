@@ -69,7 +69,8 @@ fn keeps_up_with_naive(mut fast: Universe, engines: &[Engine], rounds: usize, rn
 #[test]
 fn engines_agree_in_every_family_of_rules() {
     let mut rng = Rng::new(1);
-    for rule in RULES {
+    for (rule, is_portable) in RULES.into_iter().flat_map(|rule| [(rule, false), (rule, true)]) {
+        crate::life::kernel::IS_PORTABLE.set(is_portable);
         for engines in [
             &[Engine::Tiles][..],
             &[Engine::HashLife],
@@ -150,6 +151,17 @@ fn long_epochs_threads_and_collections_change_nothing() {
         assert!(run(Engine::Tiles, 1, 1 << 30) == plain && run(Engine::Tiles, 3, 1 << 30) == plain);
         assert!(start.rule().grid().is_bounded() || run(Engine::HashLife, 1, 3 << 20) == plain);
     }
+}
+
+/// With few tiles awake among many, the plan follows links and not flags.
+#[test]
+fn a_blaze_among_many_sleeping_tiles_agrees_with_naive() {
+    let mut rng = Rng::new(6);
+    let blocks = (0..1600)
+        .flat_map(|i| [0, 1, 2, 3].map(|j| (i % 40 * 32 + j % 2 - 620, i / 40 * 32 + j / 2 - 620)));
+    let sheet = blocks.chain(clumps(&mut rng, 10).cells()).collect();
+    let universe = Universe::from_sheet(sheet, Rule::default(), 0).unwrap();
+    keeps_up_with_naive(universe, &[Engine::Tiles], 16, &mut rng);
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn declare_ash(api: &mut Api) {
            u:stabilize()
            print(u:census().xq4_153) --> 6"#,
         move |lua, (this, options): (Ref<Universe>, Options)| {
-            Ok(lua.create_table_from(examine(&this, &options)?.census().iter().map(|(code, &count)| (&**code, count)))?)
+            Ok(lua.create_table_from(examine(&this, &options)?.census().iter().map(|(code, count)| (&**code, *count)))?)
         },
     );
     api.record(
