@@ -69,7 +69,11 @@ impl Board {
 
     /// The group tables, which are built at the first call and kept up from then on.
     pub fn groups(&self) -> &Groups {
-        self.groups.get_or_init(|| Box::new(Groups::new(&self.position, self.move_numbers())))
+        self.groups.get_or_init(|| {
+            let mut replaced = Vec::with_capacity(self.moves.len());
+            let numbers = self.number_moves(|old| replaced.push(old));
+            Box::new(Groups::new(&self.position, numbers, replaced))
+        })
     }
 
     /// The judgement of this position, which is kept for when undo comes back to it.
@@ -131,15 +135,19 @@ impl Board {
 
     /// For each point that holds a stone, the number of the move that put it there; 0 if it was set up.
     pub fn move_numbers(&self) -> Vec<u32> {
+        self.number_moves(|_| {})
+    }
+
+    /// Works out [`Board::move_numbers`], telling `on_move` the number that each move replaces.
+    fn number_moves(&self, mut on_move: impl FnMut(u32)) -> Vec<u32> {
         let mut numbers = vec![0; self.grid().len()];
-        for (number, played) in (1..).zip(&self.moves) {
-            numbers[played.point.index()] = number;
-        }
-        for setup in &self.setups {
-            for (point, _) in &setup.edits {
-                if numbers[point.index()] as usize <= setup.after_moves {
-                    numbers[point.index()] = 0;
-                }
+        let mut setups = self.setups.iter().peekable();
+        for (before, played) in self.moves.iter().map(Some).chain([None]).enumerate() {
+            while let Some(setup) = setups.next_if(|setup| setup.after_moves == before) {
+                setup.edits.iter().for_each(|(point, _)| numbers[point.index()] = 0);
+            }
+            if let Some(Played { point, .. }) = played {
+                on_move(std::mem::replace(&mut numbers[point.index()], before as u32 + 1));
             }
         }
         numbers
@@ -186,7 +194,7 @@ impl Board {
         let played = self.position.play(color, point);
         self.moves.push(played);
         if let Some(groups) = self.groups.get_mut() {
-            groups.played(&self.position, point, self.moves.len());
+            groups.played(&self.position, point);
         }
     }
 
@@ -198,10 +206,8 @@ impl Board {
         }
         self.position.undo(played);
         self.judges.keep_until(self.moves.len());
-        if let Some(mut groups) = self.groups.take() {
-            let numbers = (played.removed > 0).then(|| self.move_numbers());
-            groups.undone(&self.position, played.point, numbers);
-            self.groups = groups.into();
+        if let Some(groups) = self.groups.get_mut() {
+            groups.undone(&self.position, played.point);
         }
         let key = self.repetition_key(self.position.hash(), played.color);
         if let Some(count) = self.seen.get_mut(&key) {

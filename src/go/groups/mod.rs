@@ -36,6 +36,8 @@ pub struct Groups {
     /// By point: the group there, and the number of the move that played the stone.
     group_at: Vec<GroupId>,
     played_at: Vec<u32>,
+    /// By move: the entry of `played_at` that it replaced. A captured stone's entry stays, for undo.
+    replaced: Vec<u32>,
     /// By group. One that does not exist has no colour and empty lists.
     color: Vec<Option<Color>>,
     stones: Vec<Vec<Point>>,
@@ -51,13 +53,15 @@ fn insert<T: Ord>(list: &mut Vec<T>, item: T) {
 }
 
 impl Groups {
-    /// Builds the tables. `played_at` gives the move number of each stone, by point.
-    pub fn new(position: &Position, played_at: Vec<u32>) -> Groups {
+    /// Builds the tables. `played_at` gives the move number of each stone, by point, and `replaced`
+    /// the number that each move's point had before it.
+    pub fn new(position: &Position, played_at: Vec<u32>, replaced: Vec<u32>) -> Groups {
         let (grid, len) = (position.grid(), position.grid().len());
         let mut groups = Groups {
             grid,
             group_at: vec![GroupId::NONE; len],
             played_at,
+            replaced,
             color: vec![None; len],
             stones: vec![Vec::new(); len],
             liberties: vec![Vec::new(); len],
@@ -103,18 +107,16 @@ impl Groups {
         &self.connections[id.index()]
     }
 
-    /// Follows move number `number`, which `position` has just had at `point`.
-    pub fn played(&mut self, position: &Position, point: Point, number: usize) {
-        self.played_at[point.index()] = number as u32;
+    /// Follows the move that `position` has just had at `point`.
+    pub fn played(&mut self, position: &Position, point: Point) {
+        let number = self.replaced.len() as u32 + 1;
+        self.replaced.push(std::mem::replace(&mut self.played_at[point.index()], number));
         self.update(position, point);
     }
 
-    /// Follows the undo of a move at `point`. If stones came back, `played_at` must say when they
-    /// were played.
-    pub fn undone(&mut self, position: &Position, point: Point, played_at: Option<Vec<u32>>) {
-        if let Some(played_at) = played_at {
-            self.played_at = played_at;
-        }
+    /// Follows the undo of a move at `point`.
+    pub fn undone(&mut self, position: &Position, point: Point) {
+        self.played_at[point.index()] = self.replaced.pop().expect("the tables know every move");
         self.update(position, point);
     }
 
