@@ -91,6 +91,12 @@ impl Grid {
         (usize::from(point.0 % stride) - 1, usize::from(point.0 / stride) - 1)
     }
 
+    /// The line that a point of the board is on, from 1 at the edge.
+    pub fn line(self, point: Point) -> usize {
+        let (column, row) = self.coordinates(point);
+        (column + 1).min(row + 1).min(self.width() - column).min(self.height() - row)
+    }
+
     /// Whether a point is on the board rather than on its rim.
     pub fn contains(self, point: Point) -> bool {
         let (column, row) = (point.index() % self.stride(), point.index() / self.stride());

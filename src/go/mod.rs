@@ -2,7 +2,7 @@
 //!
 //! The layers, from the bottom: [`Grid`] numbers the points; [`Position`] holds stones and chains and
 //! nothing else, so that replay pays for nothing more; [`Board`] adds the rules, the move stack and
-//! undo. Records, playouts and counting are built on those.
+//! undo. Records, counting and playouts are built on those, then the judge, and on top the player.
 
 mod board;
 mod color;
@@ -12,10 +12,12 @@ mod grid;
 mod groups;
 pub mod gtp;
 pub mod judge;
+mod nakade;
 pub mod player;
 pub mod playout;
 mod position;
 pub mod record;
+mod regions;
 mod rules;
 pub mod search;
 mod zobrist;

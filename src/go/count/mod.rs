@@ -1,16 +1,15 @@
 //! Counting a finished game, once its dead stones are known.
 
 mod benson;
-mod regions;
 mod seki;
 #[cfg(test)]
 mod tests;
 
 use anyhow::{Result, ensure};
 
+use super::regions::Regions;
 use super::{Board, Cell, Color, Point, Position};
 pub use benson::pass_alive;
-use regions::Regions;
 
 /// A game's count. Each pair is Black's, then White's.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +55,13 @@ pub fn area_owners(position: &Position) -> Vec<i8> {
         region.iter().for_each(|point| owners[point.index()] = owner);
     }
     owners
+}
+
+/// The [`area_owners`] of a position once some stones are taken off.
+pub fn owners_without(position: &Position, dead: impl Iterator<Item = Point>) -> Vec<i8> {
+    let mut cleared = position.clone();
+    cleared.edit_all(dead.map(|stone| (stone, None)));
+    area_owners(&cleared)
 }
 
 /// Counts a board under its rules. Any one stone in `dead` stands for its whole chain.

@@ -4,7 +4,8 @@
 //! So each side in turn is granted every neutral point. What then hangs together, touches a neutral
 //! point and still lacks room for two eyes, yet was not called dead, can only be living in seki.
 
-use super::Regions;
+use crate::go::nakade::{Nakade, nakade};
+use crate::go::regions::Regions;
 use crate::go::{Cell, Color, Point, Position};
 
 /// The empty points that `owners` gives to groups in seki. The dead stones must be off the board.
@@ -32,15 +33,10 @@ pub fn eyes(position: &Position, owners: &[i8]) -> Vec<Point> {
 
 /// How many eyes a space is sure to give, up to two.
 fn eye_count(position: &Position, owner: Color, space: &[Point]) -> u32 {
-    let degree = |point: &Point| position.count_around(*point, Cell::Empty);
-    let (links, hub) =
-        (space.iter().map(degree).sum::<u32>() / 2, space.iter().map(degree).max().unwrap_or(0));
-    match (space.len(), links, hub) {
-        (1, ..) => u32::from(!is_false(position, owner, space[0])),
-        // The shapes that one stone on the vital point reduces to a single eye: every three, the
-        // square and pyramid fours, the bulky and crossed fives, and the rabbity six.
-        (2 | 3, ..) | (4, 4, _) | (4, _, 3) | (5, 5, _) | (5, _, 4) | (6, 6, 4) => 1,
-        _ => 2,
+    match *space {
+        [point] => u32::from(!is_false(position, owner, point)),
+        _ if nakade(position.grid(), space) == Nakade::Alive => 2,
+        _ => 1,
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::Judge;
 use super::ownership::Ownership;
-use crate::go::{Cell, Point, count};
+use crate::go::{Point, count};
 
 /// How often the whole board is played out.
 const ROLLOUTS: usize = 256;
@@ -81,11 +81,9 @@ impl Judge {
 
     /// How many points would reach both colours, once the chains that `is_dead` names were gone.
     fn neutral_points(&self, is_dead: impl Fn(Point) -> bool) -> usize {
-        let mut cleared = self.position.clone();
-        for chain in self.field.chains().filter(|&chain| is_dead(chain)) {
-            self.field.stones(chain).for_each(|stone| cleared.edit(stone, None));
-        }
-        let owners = count::area_owners(&cleared);
-        cleared.points_with(Cell::Empty).filter(|point| owners[point.index()] == 0).count()
+        let dead = self.field.chains().filter(|&chain| is_dead(chain));
+        let owners =
+            count::owners_without(&self.position, dead.flat_map(|chain| self.field.stones(chain)));
+        self.field.grid().points().filter(|point| owners[point.index()] == 0).count()
     }
 }

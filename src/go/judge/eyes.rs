@@ -7,35 +7,9 @@
 
 use super::field::Field;
 use super::fight::reach;
-use crate::go::{Cell, Color, Grid, Point};
-
-/// What becomes of an eye space by its shape alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nakade {
-    /// One eye, whoever plays.
-    Dead,
-    /// Two eyes if the owner plays here, and one if the enemy does.
-    Vital(Point),
-    Alive,
-}
-
-/// Classifies a connected set of points. The dead shapes are those that one point holds together.
-pub fn nakade(grid: Grid, points: &[Point]) -> Nakade {
-    if points.len() > 6 {
-        return Nakade::Alive;
-    }
-    let degree =
-        |&point: &Point| grid.neighbors(point).iter().filter(|near| points.contains(near)).count();
-    let has_square = points.iter().map(degree).sum::<usize>() == 2 * points.len();
-    match points.iter().map(|point| (degree(point), *point)).max() {
-        Some((most, centre)) => match (points.len(), most, has_square) {
-            (..=2, ..) | (4, _, true) => Nakade::Dead,
-            (3, ..) | (4, 3, _) | (5, 4, _) | (5, 3, true) | (6, 4, true) => Nakade::Vital(centre),
-            _ => Nakade::Alive,
-        },
-        None => Nakade::Dead,
-    }
-}
+use crate::go::nakade::{Nakade, nakade};
+use crate::go::regions::Regions;
+use crate::go::{Cell, Color, Point};
 
 #[derive(Clone, Debug, Default)]
 pub struct Eyes {
@@ -78,9 +52,8 @@ impl<'a> Room<'a> {
 
     fn is_space(&self, point: Point, owner_first: bool) -> bool {
         let (ours, theirs) = (self.ours[point.index()], self.theirs[point.index()]);
-        let (x, y) = self.field.grid().coordinates(point);
         let grid = self.field.grid();
-        let line = 1 + x.min(y).min(grid.width() - 1 - x).min(grid.height() - 1 - y);
+        let line = grid.line(point);
         let walls = self.field.neighbors(point).into_iter().chain(grid.diagonals(point));
         let sheltered = line <= 2 && ours <= 3
             || walls.filter(|&wall| self.field.holds(wall, self.color)).count() >= 4;
@@ -143,21 +116,8 @@ impl<'a> Room<'a> {
                 corners.extend(corner.filter(|corner| !corner.is_pass()));
             }
         }
-        let mut pieces = Vec::new();
-        for start in grid.points() {
-            let mut piece = Vec::new();
-            let mut pending = vec![start];
-            while let Some(point) = pending.pop() {
-                if std::mem::take(&mut space[point.index()]) {
-                    piece.push(point);
-                    pending.extend(grid.neighbors(point));
-                }
-            }
-            if !piece.is_empty() {
-                pieces.push(piece);
-            }
-        }
-        (pieces, corners)
+        let pieces = Regions::find(grid, |point| space[point.index()]);
+        (pieces.iter().map(Vec::from).collect(), corners)
     }
 
     pub fn eyes(&self) -> Eyes {

@@ -9,8 +9,9 @@ use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
 
-use super::eyes::{Nakade, nakade};
 use super::field::Field;
+use crate::go::nakade::{LARGEST_NAKADE, Nakade, nakade, vital_point};
+use crate::go::position::{can_occur, is_eye};
 use crate::go::{Cell, Color, Grid, Point};
 
 /// Records hardly show what the vital point of an eye is worth, as their players never allow it.
@@ -79,16 +80,13 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
 pub fn shape_classes() -> (Vec<u16>, usize) {
     const TURN: [usize; 8] = [1, 3, 0, 2, 6, 4, 7, 5];
     const MIRROR: [usize; 8] = [0, 2, 1, 3, 5, 4, 7, 6];
-    const BESIDE_CORNER: [(usize, usize); 4] = [(0, 1), (0, 2), (3, 1), (3, 2)];
     let digit = |shape: usize, i: usize| shape >> (2 * i) & 3;
     let moved = |shape, from: [usize; 8]| (0..8).map(|i| digit(shape, from[i]) << (2 * i)).sum();
     let (mut class_of, mut classes) = (vec![0; 1 << 16], 1);
     for first in 0..=u16::MAX {
         let mut shape = usize::from(first);
         let rim = |i| digit(shape, i) == Cell::Edge as usize;
-        let occurs =
-            (4..).zip(BESIDE_CORNER).all(|(corner, (a, b))| rim(corner) == (rim(a) || rim(b)));
-        if class_of[shape] == 0 && occurs && !(rim(0) && rim(3) || rim(1) && rim(2)) {
+        if class_of[shape] == 0 && can_occur(first) && !(rim(0) && rim(3) || rim(1) && rim(2)) {
             for symmetry in 0..8 {
                 shape = moved(shape, if symmetry == 4 { MIRROR } else { TURN });
                 class_of[shape] = classes;
@@ -104,14 +102,6 @@ pub fn distance(grid: Grid, a: Point, b: Point) -> usize {
     let ((ax, ay), (bx, by)) = (grid.coordinates(a), grid.coordinates(b));
     let (dx, dy) = (ax.abs_diff(bx), ay.abs_diff(by));
     (dx + dy + dx.max(dy)).saturating_sub(2).min(DISTANCES - 1)
-}
-
-/// Whether the player who reads as Black in `shape` has a real eye at its centre.
-#[inline]
-pub fn is_eye(shape: u16) -> bool {
-    let (low, high) = (shape & 0x5555, shape >> 1 & 0x5555);
-    let (walls, rim) = ((low ^ high) & 0x55 == 0, low & high != 0);
-    walls && (low & !high).count_ones() + u32::from(rim) < 2
 }
 
 /// Describes a move at an empty point, unless it is suicide, fills an eye or throws stones away.
@@ -156,7 +146,7 @@ pub fn describe(field: &Field, color: Color, point: Point) -> Option<Features> {
     }
     let wasted =
         room == 1 && joined && captured == 0 && !is_sacrifice(field, color, point, threatened > 0);
-    if room == 0 || wasted || weakest > 1 && is_eye(shape) {
+    if room == 0 || wasted || weakest > 1 && is_eye(shape, Color::Black) {
         return None;
     }
     let effect = captured.min(2) * 27 + (weakest - 1) * 9 + threatened.min(2) * 3 + room.min(3) - 1;
@@ -168,10 +158,10 @@ pub fn describe(field: &Field, color: Color, point: Point) -> Option<Features> {
 fn is_sacrifice(field: &Field, color: Color, point: Point, gives_atari: bool) -> bool {
     let friends = field.chains_beside(point, color);
     let size = 1 + friends.iter().map(|&friend| field.size(friend)).sum::<usize>();
-    if size == 2 || size > 6 || !gives_atari {
+    if size == 2 || size > LARGEST_NAKADE || !gives_atari {
         return size == 2;
     }
-    let stones: ArrayVec<Point, 6> =
+    let stones: ArrayVec<Point, LARGEST_NAKADE> =
         friends.iter().flat_map(|&friend| field.stones(friend)).chain([point]).collect();
     let mut walls = stones.iter().flat_map(|&stone| field.neighbors(stone));
     walls.all(|wall| !field.holds(wall, !color) || field.liberty_count(wall) <= 3)
@@ -202,30 +192,8 @@ pub fn answers(field: &Field, color: Color, last: Point, mut found: impl FnMut(P
         }
     }
     for gap in field.gaps(last) {
-        if let Some(point) = vital_point(field, !color, gap) {
+        if let Some(point) = vital_point(field.grid(), |near| field.at(near), !color, gap) {
             found(point, Response::Vital);
         }
-    }
-}
-
-/// The vital point of the empty region at `start`, if it is small and `owner` encloses it.
-fn vital_point(field: &Field, owner: Color, start: Point) -> Option<Point> {
-    let mut region = ArrayVec::<Point, 6>::new();
-    region.push(start);
-    let mut next = 0;
-    while let Some(&point) = region.get(next) {
-        for near in field.neighbors(point) {
-            if field.holds(near, !owner) {
-                return None;
-            }
-            if field.is_empty(near) && !region.contains(&near) {
-                region.try_push(near).ok()?;
-            }
-        }
-        next += 1;
-    }
-    match nakade(field.grid(), &region) {
-        Nakade::Vital(point) => Some(point),
-        Nakade::Dead | Nakade::Alive => None,
     }
 }

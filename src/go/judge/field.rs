@@ -7,6 +7,7 @@
 
 use arrayvec::ArrayVec;
 
+use crate::go::position::seen_by;
 use crate::go::{Cell, Color, Grid, Point};
 
 /// A short set of points. Points beyond its capacity are dropped, so it suits capped questions.
@@ -151,8 +152,7 @@ impl Field {
     /// The 3×3 shape around a point, with the colours swapped so that `color` reads as Black.
     #[inline]
     pub fn shape(&self, point: Point, color: Color) -> u16 {
-        let shape = self.spots[point.index()].shape;
-        if color == Color::Black { shape } else { shape ^ (!shape >> 1 & 0x5555) }
+        seen_by(self.spots[point.index()].shape, color)
     }
 
     /// The stone that stands for a stone's chain; a pass where there is no stone.
@@ -276,23 +276,18 @@ impl Field {
         cap.min(found.len() - 1)
     }
 
-    /// Plays a playable move or a pass, and returns how many stones it captured.
-    pub fn play(&mut self, color: Color, point: Point) -> usize {
-        self.play_watched(color, point, |_| {})
+    /// Plays a playable move or a pass.
+    pub fn play(&mut self, color: Color, point: Point) {
+        self.play_watched(color, point, |_| {});
     }
 
     /// As [`Field::play`], and tells `touch` of each point whose shape changed, or which is or was
     /// one of the last two liberties of a chain that changed.
     #[inline]
-    pub fn play_watched(
-        &mut self,
-        color: Color,
-        point: Point,
-        mut touch: impl FnMut(Point),
-    ) -> usize {
+    pub fn play_watched(&mut self, color: Color, point: Point, mut touch: impl FnMut(Point)) {
         self.ko = Point::PASS;
         if point.is_pass() {
-            return 0;
+            return;
         }
         let neighbors = self.neighbors(point);
         for near in neighbors {
@@ -317,7 +312,6 @@ impl Field {
         if captured == 1 && self.size(point) == 1 && self.liberty_count(point) == 1 {
             self.ko = hole;
         }
-        captured
     }
 
     #[inline]
@@ -418,7 +412,7 @@ impl Field {
     }
 
     /// Takes a whole chain off the board.
-    pub fn remove(&mut self, mut stone: Point, touch: &mut impl FnMut(Point)) {
+    fn remove(&mut self, mut stone: Point, touch: &mut impl FnMut(Point)) {
         let color = self.color(stone);
         for _ in 0..self.size(stone) {
             self.hash ^= mix(u64::from(stone.0) * 2 + color as u64);

@@ -88,9 +88,7 @@ impl End {
     }
 
     fn neutral_points(&self) -> Vec<Point> {
-        let mut cleared = self.board.position().clone();
-        self.dead.iter().for_each(|&stone| cleared.edit(stone, None));
-        let owners = count::area_owners(&cleared);
+        let owners = count::owners_without(self.board.position(), self.dead.iter().copied());
         self.field
             .grid()
             .points()

@@ -37,7 +37,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use advice::Adviser;
 pub use armies::Army;
-pub use eyes::{Nakade, nakade};
 pub use finish::score;
 pub use saved::{Saved, Since};
 

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use super::eyes::{Nakade, nakade};
 use super::features::{ANSWERS, DISTANCES, EFFECTS, describe, logs, shape_classes};
 use super::rollout::{Play, Rollouts};
 use super::*;
@@ -72,27 +71,6 @@ fn rollouts_keep_track_of_which_moves_are_possible() {
 #[test]
 fn there_is_a_weight_for_each_feature() {
     assert_eq!(logs().count(), EFFECTS + DISTANCES + ANSWERS + shape_classes().1);
-}
-
-#[test]
-fn the_dead_shapes_have_their_vital_points() {
-    let grid = Grid::new(9, 9).unwrap();
-    let point = |vertex| grid.parse_vertex(vertex).unwrap();
-    for (shape, expected) in [
-        ("B2 C2", Nakade::Dead),
-        ("B2 C2 B3 C3", Nakade::Dead),
-        ("B2 C2 C3", Nakade::Vital(point("C2"))),
-        ("B2 C2 D2 C3", Nakade::Vital(point("C2"))),
-        ("B2 C2 D2 C3 C1", Nakade::Vital(point("C2"))),
-        ("B2 C2 D2 B3 C3", Nakade::Vital(point("C2"))),
-        ("B2 C2 D2 B3 C3 C1", Nakade::Vital(point("C2"))),
-        ("B2 C2 D2 E2", Nakade::Alive),
-        ("B2 C2 D2 E2 C3", Nakade::Alive),
-        ("B2 C2 D2 B3 C3 D3", Nakade::Alive),
-    ] {
-        let points: Vec<_> = shape.split(' ').map(point).collect();
-        assert_eq!(nakade(grid, &points), expected, "{shape}");
-    }
 }
 
 #[test]

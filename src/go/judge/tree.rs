@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::features::is_eye;
 use super::fight::Fight;
 use super::rollout::{Play, Rollouts, Slot};
+use crate::go::position::is_eye;
 use crate::go::{Color, Point};
 use crate::job::stop;
 
@@ -134,7 +134,7 @@ impl Tree<'_> {
                 || slot == 0
                 || field.is_playable(play.mover, point)
                     && play.banned() != Some(point)
-                    && !is_eye(field.shape(point, play.mover));
+                    && !is_eye(field.shape(point, Color::Black), play.mover);
             if open {
                 let prior = odds[slot].powf(PRIOR_SHARPNESS) + 1e-6;
                 total += prior;

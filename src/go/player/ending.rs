@@ -17,7 +17,7 @@ const MOST_OPEN: f64 = 0.2;
 
 /// Who ended up with each point, summed over playouts.
 pub struct Ownership {
-    sums: Vec<i32>,
+    sums: Vec<i64>,
     playouts: u64,
 }
 
@@ -32,13 +32,8 @@ impl Ownership {
 
     /// Counts a finished playout in, and returns Black's lead in area.
     pub fn add(&mut self, playout: &Playout) -> i32 {
-        let mut lead = 0;
-        playout.visit_owners(|point, sign| {
-            self.sums[point.index()] += sign;
-            lead += sign;
-        });
         self.playouts += 1;
-        lead
+        playout.add_owners(&mut self.sums)
     }
 
     pub fn merge(&mut self, other: &Ownership) {
@@ -48,7 +43,7 @@ impl Ownership {
 
     /// From −1, always White's, to 1, always Black's.
     pub fn at(&self, point: Point) -> f64 {
-        f64::from(self.sums[point.index()]) / self.playouts.max(1) as f64
+        self.sums[point.index()] as f64 / self.playouts.max(1) as f64
     }
 
     fn owner(&self, point: Point) -> i8 {
@@ -117,9 +112,7 @@ pub fn looks_over(board: &Board, ownership: &Ownership) -> bool {
     let (grid, sign) = (board.grid(), board.to_move().sign() as i8);
     let dead = dead_stones(board, ownership);
     let Ok(score) = count::score(board, &dead) else { return false };
-    let mut cleared = board.position().clone();
-    dead.iter().for_each(|&stone| cleared.edit(stone, None));
-    let owners = area_owners(&cleared);
+    let owners = count::owners_without(board.position(), dead.iter().copied());
 
     let (mut open, mut at_risk) = (0, 0.0);
     for point in grid.points() {

@@ -41,13 +41,13 @@ fn line_factor(position: &Position, point: Point) -> f32 {
     }
     let grid = position.grid();
     let (column, row) = grid.coordinates(point);
-    let line = column.min(row).min(grid.width() - 1 - column).min(grid.height() - 1 - row);
+    let line = grid.line(point);
     let has_stone = |&(dx, dy): &(i64, i64)| {
         let near = grid.try_point(column as i64 + dx, row as i64 + dy);
         near.is_some_and(|near| position.cell(near).is_stone())
     };
-    let is_supported = line == 1 && [(0, 2), (2, 0), (0, -2), (-2, 0)].iter().any(has_stone);
-    if is_supported { 0.7 } else { OPEN_LINES[line.min(OPEN_LINES.len() - 1)] }
+    let is_supported = line == 2 && [(0, 2), (2, 0), (0, -2), (-2, 0)].iter().any(has_stone);
+    if is_supported { 0.7 } else { OPEN_LINES[line.min(OPEN_LINES.len()) - 1] }
 }
 
 /// The node for a board. If the deadline passes while `prior` is being asked, the node has only the

@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 
 use super::{Playout, Shape, Weights, is_playable};
 use crate::base::rng::Rng;
-use crate::go::judge::{Nakade, nakade};
+use crate::go::nakade::{LARGEST_NAKADE, Nakade, nakade, vital_point};
 use crate::go::{Cell, Point, Position};
 
 /// How often each step is tried, in 256ths.
@@ -19,8 +19,6 @@ const TACTICS_RATE: u8 = 230;
 const SHAPES_RATE: u8 = 243;
 const LIBERTIES_RATE: u8 = 150;
 const VITAL_RATE: u8 = 200;
-/// The largest eye space that has a vital point.
-const LARGEST_NAKADE: usize = 6;
 
 /// Shapes in which the middle is urgent, whichever side is to move.
 const URGENT: [&str; 12] = [
@@ -144,26 +142,11 @@ fn is_nakade(position: &Position, point: Point) -> bool {
 
 /// Offers the vital points of the small eye spaces that the stone at `last` closes.
 fn vital_points(position: &Position, last: Point, mut offer: impl FnMut(Point)) {
-    let (grid, own) = (position.grid(), position.to_move().cell());
-    let is_inside = |point| position.count_around(point, own) == 0;
-    'spaces: for start in grid.neighbors(last) {
-        if position.cell(start) != Cell::Empty || !is_inside(start) {
-            continue;
-        }
-        let mut space = ArrayVec::<Point, LARGEST_NAKADE>::new();
-        space.push(start);
-        let mut next = 0;
-        while let Some(&point) = space.get(next) {
-            for near in grid.neighbors(point) {
-                let is_new = position.cell(near) == Cell::Empty && !space.contains(&near);
-                if is_new && (!is_inside(near) || space.try_push(near).is_err()) {
-                    continue 'spaces;
-                }
-            }
-            next += 1;
-        }
-        if space.len() > 2
-            && let Nakade::Vital(point) = nakade(grid, &space)
+    let (grid, mover) = (position.grid(), position.to_move());
+    for start in grid.neighbors(last) {
+        if position.cell(start) == Cell::Empty
+            && position.count_around(start, mover.cell()) == 0
+            && let Some(point) = vital_point(grid, |near| position.cell(near), !mover, start)
         {
             offer(point);
         }

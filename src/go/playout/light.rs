@@ -3,6 +3,8 @@
 //! Late in a game most empty points are eyes, and most of the time would go on drawing them and
 //! turning them down. But a chain with two solid eyes can never be captured, and its owner never
 //! fills them, so such eyes leave the draw for good. That changes no move's chance.
+//!
+//! A seed's game depends on every detail here, and `sprint` repeats them all.
 
 use super::{Playout, is_playable};
 use crate::base::rng::Rng;

@@ -5,11 +5,13 @@
 //! cap on the length end the game, which is then counted by area.
 //!
 //! To play many games from one position, make one `Playout` of it and `clone_from` that each time.
+//! [`tally`] does so, except that it leaves light games to `sprint`.
 
 mod heavy;
 mod light;
 mod odds;
 mod shapes;
+mod sprint;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -17,7 +19,7 @@ mod tests;
 use std::sync::Arc;
 
 use super::count::area_owners;
-use super::{Board, Cell, Point, Position};
+use super::{Board, Cell, Grid, Point, Position};
 use crate::base::rng::Rng;
 pub use heavy::self_atari;
 use odds::Odds;
@@ -31,6 +33,12 @@ pub struct Policy {
     pub heavy: bool,
     /// The odds of each 3×3 shape in a random move; even, if absent.
     pub weights: Option<Arc<Weights>>,
+}
+
+impl Policy {
+    fn is_light(&self) -> bool {
+        !self.heavy && self.weights.is_none()
+    }
 }
 
 pub struct Playout {
@@ -116,26 +124,28 @@ impl Playout {
         }
     }
 
-    /// Calls `visit` with each point that belongs to a player, as the board stands, and that
-    /// player's sign. It may also call it with 0 for other points, on the board or on its rim.
+    /// Adds the sign of each point's owner, as the board stands, and returns Black's lead in area.
     #[inline]
-    pub fn visit_owners(&self, mut visit: impl FnMut(Point, i32)) {
-        let position = &self.position;
+    pub fn add_owners(&self, sums: &mut [i64]) -> i32 {
+        let (position, mut lead) = (&self.position, 0);
+        let mut add = |point: Point, sign: i32| {
+            sums[point.index()] += i64::from(sign);
+            lead += sign;
+        };
         // A finished game has only lone empty points, so it needs no flood fill.
         if self.empties.iter().any(|&point| position.is_open(point)) {
             let owners = area_owners(position);
-            return position
-                .grid()
-                .points()
-                .for_each(|point| visit(point, owners[point.index()].into()));
+            position.grid().points().for_each(|point| add(point, owners[point.index()].into()));
+            return lead;
         }
         for (point, cell) in position.cells() {
-            visit(point, i32::from(cell == Cell::Black) - i32::from(cell == Cell::White));
+            add(point, i32::from(cell == Cell::Black) - i32::from(cell == Cell::White));
         }
         for &point in &self.empties {
             let touches = |cell| i32::from(position.count_around(point, cell) > 0);
-            visit(point, touches(Cell::Black) - touches(Cell::White));
+            add(point, touches(Cell::Black) - touches(Cell::White));
         }
+        lead
     }
 
     /// The last move, if there has been one and it was not a pass.
@@ -147,8 +157,7 @@ impl Playout {
     #[inline(always)]
     fn run_with(&mut self, mut step: impl FnMut(&mut Playout) -> Point) {
         let mut passed = false;
-        // Only a long cycle, such as a triple ko, makes a game this long.
-        for _ in 0..3 * self.position.grid().area() + 20 {
+        for _ in 0..move_limit(self.position.grid()) {
             let passes = step(self).is_pass();
             if passes && passed {
                 break;
@@ -198,6 +207,11 @@ impl Playout {
         }
         Point::PASS
     }
+}
+
+/// Only a long cycle, such as a triple ko, makes a game this long.
+fn move_limit(grid: Grid) -> usize {
+    3 * grid.area() + 20
 }
 
 /// Whether the side to move may play on this empty point.

@@ -109,3 +109,26 @@ impl Odds {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::go::Grid;
+    use crate::go::playout::Playout;
+
+    #[test]
+    fn odds_kept_through_a_game_are_those_of_its_last_position() {
+        let mut rng = Rng::new(13);
+        let weights = Weights::from_fn(|_| Ok(rng.float())).unwrap();
+        for (width, height) in [(1, 5), (4, 3), (9, 9), (19, 7)].repeat(5) {
+            let mut playout = Playout::at(Position::new(Grid::new(width, height).unwrap()), None);
+            playout.run_weighted(&weights, false, &mut rng);
+            let mut fresh = Odds::default();
+            fresh.reset(playout.position(), &weights);
+            for (kept, fresh) in playout.odds.sides.iter().zip(&fresh.sides) {
+                assert_eq!(kept.weights, fresh.weights);
+                assert_eq!((&kept.blocks, kept.total), (&fresh.blocks, fresh.total));
+            }
+        }
+    }
+}

@@ -7,7 +7,7 @@
 use anyhow::{Result, bail, ensure};
 
 use crate::go::diagram::Wanted;
-use crate::go::position::is_eye;
+use crate::go::position::{can_occur, is_eye, seen_by};
 use crate::go::{Cell, Color, Point, Position};
 
 /// For each two-bit digit of [`Position::shape`], its place among the nine characters.
@@ -25,19 +25,12 @@ pub struct Shape(u16);
 impl Shape {
     #[inline(always)]
     pub fn at(position: &Position, mover: Color, point: Point) -> Shape {
-        let code = position.shape(point);
-        let stones = !code >> 1 & 0x5555;
-        Shape(code ^ (stones * mover as u16))
+        Shape(seen_by(position.shape(point), mover))
     }
 
     /// Every shape that some board can show.
     pub fn all() -> impl Iterator<Item = Shape> {
-        (0..=u16::MAX).map(Shape).filter(|shape| {
-            let off = shape.cells().map(|cell| cell == Cell::Edge);
-            [(0, 1, 3), (2, 1, 5), (6, 7, 3), (8, 7, 5)]
-                .iter()
-                .all(|&(corner, a, b)| off[corner] == (off[a] || off[b]))
-        })
+        (0..=u16::MAX).filter(|&code| can_occur(code)).map(Shape)
     }
 
     pub fn text(self) -> String {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
+use super::sprint::Sprint;
 use super::{Playout, Policy};
 use crate::base::rng::Rng;
 use crate::go::Board;
@@ -53,41 +54,43 @@ pub fn tally(
     let nothing = Tally { ownership: vec![0; board.grid().len()], ..Tally::default() };
     let batch = POINTS_PER_UNIT / board.grid().area() as u64;
     let meter = Meter::new("playouts", Some(count));
-    let run = |unit: u64| -> Result<Tally> {
-        let (mut rng, mut playout, mut tally) =
-            (Rng::for_unit(seed, unit), start.clone(), nothing.clone());
-        tally.playouts = batch.min(count - unit * batch);
-        for _ in 0..tally.playouts {
-            stop::check()?;
-            playout.clone_from(&start);
-            playout.run(policy, &mut rng);
-            let mut area = 0;
-            playout.visit_owners(|point, sign| {
-                tally.ownership[point.index()] += i64::from(sign);
-                area += sign;
-            });
-            tally.black_wins += u64::from(f64::from(area) > bonus);
-            tally.white_wins += u64::from(f64::from(area) < bonus);
-            tally.moves += playout.moves().len() as u64;
-        }
-        meter.add(tally.playouts);
-        Ok(tally)
+    let worker = || {
+        let (start, nothing, meter) = (&start, &nothing, &meter);
+        let mut playout = start.clone();
+        let mut sprint = policy.is_light().then(|| Sprint::new(board.position()));
+        Ok(move |unit: u64| -> Result<Tally> {
+            let (mut rng, mut tally) = (Rng::for_unit(seed, unit), nothing.clone());
+            tally.playouts = batch.min(count - unit * batch);
+            for _ in 0..tally.playouts {
+                stop::check()?;
+                let (moves, area) = if let Some(sprint) = &mut sprint
+                    && let Some(moves) = sprint.run(&mut rng)
+                {
+                    (moves, sprint.add_owners(&mut tally.ownership))
+                } else {
+                    playout.clone_from(start);
+                    playout.run(policy, &mut rng);
+                    (playout.moves().len(), playout.add_owners(&mut tally.ownership))
+                };
+                tally.black_wins += u64::from(f64::from(area) > bonus);
+                tally.white_wins += u64::from(f64::from(area) < bonus);
+                tally.moves += moves as u64;
+            }
+            meter.add(tally.playouts);
+            Ok(tally)
+        })
     };
     let (mut total, units) = (nothing.clone(), count.div_ceil(batch));
     if threads == 1 || units == 1 {
+        let mut run = worker()?;
         (0..units).try_for_each(|unit| run(unit).map(|tally| total.add(&tally)))?;
     } else {
-        pool::ordered(
-            0..units,
-            threads,
-            || Ok(&run),
-            |event| {
-                if let Event::Done(tally) = event {
-                    total.add(&tally);
-                }
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
+        pool::ordered(0..units, threads, worker, |event| {
+            if let Event::Done(tally) = event {
+                total.add(&tally);
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
     }
     Ok(total)
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::go::{Color, Grid, Rules, diagram};
+use crate::go::{Color, Rules, diagram};
 
 fn empty(width: usize, height: usize) -> Board {
     Board::new(Grid::new(width, height).unwrap(), Rules::Chinese)
@@ -48,10 +48,47 @@ fn playouts_are_legal_games_that_fill_no_eye_and_are_counted_rightly() {
             }
             playout.position.audit();
             let mut owners = vec![0; board.grid().len()];
-            playout.visit_owners(|point, sign| owners[point.index()] += sign as i8);
-            assert_eq!(owners, area_owners(&twin));
+            let lead = playout.add_owners(&mut owners);
+            assert_eq!(owners, Vec::from_iter(area_owners(&twin).into_iter().map(i64::from)));
+            assert_eq!(i64::from(lead), owners.iter().sum::<i64>());
         }
     }
+}
+
+#[test]
+fn a_sprint_plays_the_games_of_the_plain_light_policy() {
+    let (mut rng, mut kos, mut endless) = (Rng::new(12), 0, 0);
+    let small = (1..=6).flat_map(|width| (1..=6).map(move |height| (width, height, 40)));
+    for (width, height, starts) in small.chain([(9, 9, 40), (19, 19, 6), (52, 3, 6), (52, 52, 2)]) {
+        let mut game = Playout::new(&empty(width, height));
+        for _ in 0..starts {
+            // The starts lie all along one game, and stop at any ko.
+            for _ in 0..rng.below(1 + 4 * (width * height) as u64 / starts) + rng.below(2) {
+                let point = game.draw(&mut rng, |_, _| true);
+                game.play(point);
+                if game.position.ko().is_some() {
+                    kos += 1;
+                    break;
+                }
+            }
+            let mut sprint = sprint::Sprint::new(&game.position);
+            for _ in 0..3 {
+                let (mut plain, mut stream) =
+                    (Playout::at(game.position.clone(), None), rng.clone());
+                plain.run(&Policy::default(), &mut rng);
+                let Some(moves) = sprint.run(&mut stream) else {
+                    assert_eq!(plain.moves().len(), move_limit(game.position.grid()));
+                    endless += 1;
+                    continue;
+                };
+                let [mut ours, mut theirs] = [0, 1].map(|_| vec![0; game.position.grid().len()]);
+                assert_eq!(sprint.add_owners(&mut ours), plain.add_owners(&mut theirs));
+                assert_eq!((moves, ours), (plain.moves().len(), theirs));
+                assert_eq!(stream.next_u64(), rng.next_u64());
+            }
+        }
+    }
+    assert!(kos > 20 && (10..1000).contains(&endless), "{kos} kos, {endless} endless games");
 }
 
 #[test]

@@ -20,7 +20,7 @@ use std::hint::select_unpredictable;
 
 use super::zobrist::{grid_key, stone_key, turn_key};
 use super::{Cell, Color, Grid, Illegal, Point};
-pub use sides::is_eye;
+pub use sides::{can_occur, is_eye, seen_by};
 use sides::{each, holding, is_lasting_eye, mask, picked};
 
 #[derive(Clone, Copy, Debug)]

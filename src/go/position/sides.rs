@@ -31,6 +31,20 @@ pub fn picked<const N: usize>(points: [Point; N], mut mask: u16) -> impl Iterato
     })
 }
 
+/// A shape with its colours swapped, if need be, so that `color` reads as Black.
+#[inline(always)]
+pub fn seen_by(shape: u16, color: Color) -> u16 {
+    shape ^ ((!shape >> 1 & 0x5555) * color as u16)
+}
+
+/// Whether some board can show a shape: a corner is off the board just when a side next to it is.
+pub fn can_occur(shape: u16) -> bool {
+    let is_off = |digit: usize| shape >> (2 * digit) & 3 == Cell::Edge as u16;
+    (4..)
+        .zip([(0, 1), (0, 2), (3, 1), (3, 2)])
+        .all(|(corner, (a, b))| is_off(corner) == (is_off(a) || is_off(b)))
+}
+
 /// For each byte of a shape, what it allows. Bit 0 or 1: as the sides of Black's or White's eye.
 /// Bit 2 or 3: as the corners of that eye. Bit 4 or 5: the same, even if the enemy took the empty ones.
 const ALLOWS: [u8; 256] = {

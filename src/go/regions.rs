@@ -1,6 +1,6 @@
 //! The connected parts of a set of points.
 
-use crate::go::{Grid, Point};
+use super::{Grid, Point};
 
 pub struct Regions {
     /// The points, region by region, and where each region ends.
