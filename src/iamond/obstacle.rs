@@ -54,15 +54,15 @@ fn areas_differ(puzzle: &Puzzle) -> Option<String> {
 
 /// A turn of 60° makes a piece's up triangles point down, so each adds its balance or takes it away.
 fn imbalance(puzzle: &Puzzle) -> Option<String> {
-    let balance = puzzle.region().balance();
-    let terms = stock(puzzle).filter(|&(_, _, own)| own != 0).map(|(copies, _, own)| {
-        let most = i64::from(copies.max);
+    let (balance, room) = (puzzle.region().balance(), i64::from(puzzle.region().area()));
+    let terms = stock(puzzle).filter(|&(_, _, own)| own != 0).map(|(copies, area, own)| {
+        let most = i64::from(copies.max).min(room / area);
         (-most..=most)
             .filter(move |net| copies.min < copies.max || (net + most) % 2 == 0)
             .map(move |net| net * own)
     });
     (!may_sum_to(balance, terms)).then(|| {
-        let (up, down) = ((i64::from(puzzle.region().area()) + balance) / 2, (i64::from(puzzle.region().area()) - balance) / 2);
+        let (up, down) = ((room + balance) / 2, (room - balance) / 2);
         format!(
             "the up and down triangles cannot balance: the box has {up} drafters in up triangles and {down} in down \
              triangles, and no way to turn the pieces gives that"

@@ -8,26 +8,34 @@
 //! items are renumbered into a narrower *table* that serves its whole subtree. Renumbering keeps the
 //! order of both, so it never changes which item is picked. A table takes each line from the table
 //! above when it first needs it.
+//!
+//! Rows and cells are both sorted by place, so in a large box a cell's rows fill only a short *band* of
+//! words. A wide table notes the bands, and counts within them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::Choice;
 #[cfg(target_arch = "x86_64")]
 use super::kernel::Avx2;
 use super::kernel::{Kernel, LANES, Portable, Survey};
 use super::root::{Root, ones};
+use super::{Choice, Descent};
 
 /// Marks the key of a kind's set of rows, which is cached like a line.
 const KIND: u32 = 1 << 31;
 const NO_KEY: u32 = u32::MAX;
 /// The size of a table's cache of lines, in words.
 const CACHE_WORDS: usize = 1 << 18;
+/// In a table of fewer words, bands would save less than their uneven lengths cost.
+const BANDED_FROM: usize = 24;
 
 #[derive(Default)]
 struct Table {
     words: usize,
     stride: usize,
     planes: Vec<u64>,
+    /// For every [`LANES`] items, the words that hold their rows. Only a wide table has them.
+    bands: Vec<Range<usize>>,
     /// The root's number for each item.
     items: Vec<u32>,
     /// Each row, with its number in the table above.
@@ -77,13 +85,40 @@ fn fill_with_ones(set: &mut [u64], count: usize) {
 }
 
 impl Table {
+    /// Empties the cache and finds the bands, once the planes are filled.
     #[inline(always)]
-    fn clear_cache(&mut self) {
+    fn finish(&mut self) {
+        if self.words >= BANDED_FROM {
+            self.find_bands();
+        }
         let slots =
             (self.rows.len() + 1).next_power_of_two().min(CACHE_WORDS >> self.words.ilog2()).max(1);
         self.keys.clear();
         self.keys.resize(slots, NO_KEY);
         grow(&mut self.lines, slots * self.words);
+    }
+
+    #[inline(never)]
+    fn find_bands(&mut self) {
+        self.bands.clear();
+        self.bands.resize(self.stride / LANES, 0..0);
+        for (plane, word) in self.planes.chunks_exact(self.stride).zip(0..self.words) {
+            for (sets, band) in plane.as_chunks::<LANES>().0.iter().zip(&mut self.bands) {
+                if *sets != [0; LANES] {
+                    let start = if band.end == 0 { word } else { band.start };
+                    *band = start..word + 1;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn survey(&self, kernel: impl Kernel, live: &[u64]) -> Survey {
+        if live.len() >= BANDED_FROM {
+            kernel.survey(&self.planes, self.stride, live, |item| self.bands[item / LANES].clone())
+        } else {
+            kernel.survey(&self.planes, self.stride, live, |_| 0..live.len())
+        }
     }
 
     /// Appends the live rows of an item.
@@ -154,7 +189,7 @@ impl Table {
             }
             at += count;
         }
-        self.clear_cache();
+        self.finish();
     }
 }
 
@@ -192,12 +227,12 @@ impl Bitset {
         }
         table.items = (0..root.items as u32).collect();
         table.rows = root.rows.iter().zip(0..).map(|(&row, local)| Choice { row, local }).collect();
-        table.clear_cache();
+        table.finish();
         let mut live = vec![0; words];
         for (local, &row) in root.rows.iter().enumerate() {
             live[local / 64] |= u64::from(usable[row as usize]) << (local % 64);
         }
-        let survey = Portable.survey(&table.planes, stride, &live);
+        let survey = table.survey(Portable, &live);
         let first_item = lead.and_then(|kind| root.item_of_kind(kind)).unwrap_or(survey.scarcest);
         // Other processors have only the portable kernel, whichever is asked for.
         #[cfg(not(target_arch = "x86_64"))]
@@ -245,36 +280,27 @@ impl Bitset {
     }
 
     #[inline(always)]
-    pub fn descend(
-        &mut self,
-        level: usize,
-        choice: Choice,
-        kind: usize,
-        is_last: bool,
-        choices: &mut Vec<Choice>,
-    ) {
+    pub(super) fn descend(&mut self, step: Descent, choices: &mut Vec<Choice>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(kernel) = self.avx2 {
             #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-            fn fast(engine: &mut Bitset, kernel: Avx2, step: Step, choices: &mut Vec<Choice>) {
+            fn fast(engine: &mut Bitset, kernel: Avx2, step: Descent, choices: &mut Vec<Choice>) {
                 engine.step(kernel, step, choices);
             }
             // SAFETY: `kernel` proves the features.
-            return unsafe {
-                fast(self, kernel, Step { level, key: choice.local, kind, is_last }, choices)
-            };
+            return unsafe { fast(self, kernel, step, choices) };
         }
-        self.step_portably(Step { level, key: choice.local, kind, is_last }, choices);
+        self.step_portably(step, choices);
     }
 
     #[inline(never)]
-    fn step_portably(&mut self, step: Step, choices: &mut Vec<Choice>) {
+    fn step_portably(&mut self, step: Descent, choices: &mut Vec<Choice>) {
         self.step(Portable, step, choices);
     }
 
     /// The commonest widths each get their own code, with every loop over words unrolled.
     #[inline(always)]
-    fn step(&mut self, kernel: impl Kernel, step: Step, choices: &mut Vec<Choice>) {
+    fn step(&mut self, kernel: impl Kernel, step: Descent, choices: &mut Vec<Choice>) {
         let here = self.levels[step.level];
         match self.tables[here.table].words {
             1 => self.step_in(kernel, 1, here, step, choices),
@@ -291,12 +317,12 @@ impl Bitset {
         kernel: impl Kernel,
         words: usize,
         here: Level,
-        step: Step,
+        step: Descent,
         choices: &mut Vec<Choice>,
     ) {
         let start = here.start + words;
         grow(&mut self.live, start + words);
-        let line = self.line(kernel, here.table, step.key);
+        let line = self.line(kernel, here.table, step.choice.local);
         let (parent, live) = self.live[here.start..start + words].split_at_mut(words);
         let line = &self.tables[here.table].lines[line..][..words];
         live.iter_mut()
@@ -308,7 +334,7 @@ impl Bitset {
             self.live[start..].iter_mut().zip(line).for_each(|(live, line)| *live &= !line);
         }
         let (table, live) = (&self.tables[here.table], &self.live[start..][..words]);
-        let survey = kernel.survey(&table.planes, table.stride, live);
+        let survey = table.survey(kernel, live);
         if survey.open + self.root.kind_sizes[step.kind] as usize != here.open {
             return;
         }
@@ -379,14 +405,6 @@ impl Bitset {
         }
         start
     }
-}
-
-#[derive(Clone, Copy)]
-struct Step {
-    level: usize,
-    key: u32,
-    kind: usize,
-    is_last: bool,
 }
 
 /// Renumbering costs as much as a few nodes, so it needs a subtree that will repay it.

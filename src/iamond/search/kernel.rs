@@ -3,6 +3,8 @@
 //! A table is stored as *planes*: plane `w` holds word `w` of every item's set of rows, so a vector
 //! register takes the same word of four items.
 
+use std::ops::Range;
+
 /// Planes are padded with empty items to a multiple of this.
 pub const LANES: usize = 4;
 
@@ -24,9 +26,14 @@ impl Survey {
     }
 }
 
+/// For the first of every [`LANES`] items, the words outside which they have no rows.
+pub trait Band: Fn(usize) -> Range<usize> {}
+
+impl<F: Fn(usize) -> Range<usize>> Band for F {}
+
 pub trait Kernel: Copy {
     /// Counts each item's live rows. There are at most 65,536 items.
-    fn survey(self, planes: &[u64], stride: usize, live: &[u64]) -> Survey;
+    fn survey(self, planes: &[u64], stride: usize, live: &[u64], band: impl Band) -> Survey;
 
     /// Packs the bits of `word` that `mask` selects into the low bits.
     fn extract(self, word: u64, mask: u64) -> u64;
@@ -37,11 +44,11 @@ pub struct Portable;
 
 impl Kernel for Portable {
     #[inline(always)]
-    fn survey(self, planes: &[u64], stride: usize, live: &[u64]) -> Survey {
+    fn survey(self, planes: &[u64], stride: usize, live: &[u64], band: impl Band) -> Survey {
         let (mut open, mut least) = (0, u64::MAX);
         for first in (0..stride).step_by(LANES) {
             let mut counts = [0; LANES];
-            for (word, live) in live.iter().enumerate() {
+            for (word, live) in band(first).zip(&live[band(first)]) {
                 let sets = &planes[word * stride + first..][..LANES];
                 counts
                     .iter_mut()
@@ -70,7 +77,7 @@ pub use avx2::Avx2;
 mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::{Kernel, LANES, Portable, Survey};
+    use super::{Band, Kernel, LANES, Portable, Survey};
 
     /// Proof that the processor has AVX2, BMI1, BMI2 and POPCNT.
     #[derive(Clone, Copy)]
@@ -88,9 +95,9 @@ mod avx2 {
         /// Bits are counted a nibble at a time by table look-up. The key of each item fits 32 bits,
         /// so one unsigned minimum finds both the least count and its item, without a branch.
         #[inline(always)]
-        fn survey(self, planes: &[u64], stride: usize, live: &[u64]) -> Survey {
+        fn survey(self, planes: &[u64], stride: usize, live: &[u64], band: impl Band) -> Survey {
             if live.len() >= 1 << 10 {
-                return Portable.survey(planes, stride, live);
+                return Portable.survey(planes, stride, live, band);
             }
             assert!(stride.is_multiple_of(LANES) && planes.len() >= stride * live.len());
             // SAFETY: `self` proves the features. Each load reads LANES words at `word * stride + first`,
@@ -105,13 +112,16 @@ mod avx2 {
                 let (mut least, mut closed) = (_mm256_set1_epi8(-1), zero);
                 let mut first = 0;
                 while first < stride {
-                    let mut counts = zero;
+                    let (mut counts, band) = (zero, band(first));
                     // A byte gains at most 8 from each word, so 31 words cannot overflow it.
-                    for (chunk, words) in live.chunks(31).enumerate() {
+                    for (chunk, words) in live[band.clone()].chunks(31).enumerate() {
                         let mut bytes = zero;
                         for (word, &live) in words.iter().enumerate() {
                             let sets = _mm256_loadu_si256(
-                                planes.as_ptr().add((chunk * 31 + word) * stride + first).cast(),
+                                planes
+                                    .as_ptr()
+                                    .add((band.start + chunk * 31 + word) * stride + first)
+                                    .cast(),
                             );
                             let live = _mm256_set1_epi64x(live as i64);
                             let low = _mm256_and_si256(sets, _mm256_and_si256(live, nibbles));
@@ -169,10 +179,13 @@ mod avx2 {
             let mut planes: Vec<_> = (0..words * stride).map(|_| sparse(thinning)).collect();
             let live: Vec<_> = (0..words).map(|_| sparse(thinning / 2)).collect();
             planes[0] = u64::MAX;
-            assert_eq!(
-                fast.survey(&planes, stride, &live),
-                Portable.survey(&planes, stride, &live)
-            );
+            for cut in [0, 3] {
+                let band = |first: usize| (first * cut % words) / 2..words - cut % words / 2;
+                assert_eq!(
+                    fast.survey(&planes, stride, &live, band),
+                    Portable.survey(&planes, stride, &live, band)
+                );
+            }
             assert_eq!(fast.extract(planes[1], live[0]), Portable.extract(planes[1], live[0]));
         }
     }

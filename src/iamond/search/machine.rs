@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Choice, Engine, Problem, Space, Stats, Steer, Task};
+use super::{Choice, Descent, Engine, Problem, Space, Stats, Steer, Task};
 use crate::base::rng::Rng;
+use crate::job::stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -114,11 +115,10 @@ impl Machine {
     pub fn load(&mut self, task: &Task) {
         self.go_back_to(self.path.iter().zip(task.made()).take_while(|(a, b)| a == b).count());
         for &row in &task.made()[self.path.len()..] {
-            let level = self.path.len();
-            let Some(choice) = self.engine.find(level, row) else { return };
-            let (kind, is_last) = self.push(row);
+            let Some(choice) = self.engine.find(self.path.len(), row) else { return };
+            let descent = self.push(choice);
             if self.slack >= 0 && self.free > 0 {
-                self.engine.descend(level, choice, kind, is_last, &mut self.choices);
+                self.engine.descend(descent, &mut self.choices);
             }
             // Only a task made by a search that inferred less can lead to a dead node.
             if self.choices.is_empty() {
@@ -204,6 +204,7 @@ impl Machine {
         self.start(steer)?;
         let (mut nodes, mut weight) = (0.0, 1.0);
         while let Some(&Frame { start, end, .. }) = self.frames.last() {
+            stop::check()?;
             weight *= (end - start) as f64;
             let depth = self.depth + 1;
             let before = self.stats.at(depth).nodes;
@@ -247,17 +248,16 @@ impl Machine {
         }
     }
 
-    /// Returns the row's kind, and whether that is now used up.
     #[inline(always)]
-    fn push(&mut self, row: u32) -> (usize, bool) {
-        let number = self.problem.kind_of(row);
+    fn push(&mut self, choice: Choice) -> Descent {
+        let (level, number) = (self.path.len(), self.problem.kind_of(choice.row));
         let (kind, used) = (&self.problem.kinds[number], &mut self.used[number]);
         *used += 1;
         self.free -= i64::from(kind.size);
         self.slack -= if *used > kind.min { i64::from(kind.size) } else { 0 };
         self.depth += usize::from(!kind.is_hole);
-        self.path.push(row);
-        (number, *used == kind.max)
+        self.path.push(choice.row);
+        Descent { level, choice, kind: number, is_last: *used == kind.max }
     }
 
     #[inline(always)]
@@ -275,8 +275,8 @@ impl Machine {
     /// Leaves the row on the path only if the search goes deeper.
     #[inline(always)]
     fn try_choice<S: Steer + ?Sized>(&mut self, steer: &mut S, choice: Choice) -> Result<Step> {
-        let (kind, is_last) = self.push(choice.row);
-        let step = self.visit(steer, choice, kind, is_last);
+        let descent = self.push(choice);
+        let step = self.visit(steer, descent);
         if !matches!(step, Ok(Step::Deeper)) {
             self.pop();
         }
@@ -284,17 +284,11 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn visit<S: Steer + ?Sized>(
-        &mut self,
-        steer: &mut S,
-        choice: Choice,
-        kind: usize,
-        is_last: bool,
-    ) -> Result<Step> {
+    fn visit<S: Steer + ?Sized>(&mut self, steer: &mut S, descent: Descent) -> Result<Step> {
         if self.slack < 0 {
             return Ok(Step::Dead);
         }
-        let is_piece = !self.problem.kinds[kind].is_hole;
+        let is_piece = !self.problem.kinds[descent.kind].is_hole;
         if is_piece {
             if steer.cuts(&self.path, self.depth)? {
                 self.stats.at(self.depth).pruned += 1;
@@ -310,7 +304,7 @@ impl Machine {
             step = Step::Answer;
         } else {
             let start = self.choices.len();
-            self.engine.descend(self.path.len() - 1, choice, kind, is_last, &mut self.choices);
+            self.engine.descend(descent, &mut self.choices);
             if self.choices.len() > start && self.open_frame(steer, start)? {
                 step = Step::Deeper;
             }

@@ -39,6 +39,16 @@ pub struct Choice {
     local: u32,
 }
 
+/// A choice, taken at some level of the path.
+#[derive(Clone, Copy)]
+struct Descent {
+    level: usize,
+    choice: Choice,
+    kind: usize,
+    /// Whether it uses up its kind.
+    is_last: bool,
+}
+
 /// A say in the search. `path` is the rows taken so far, and `depth` how many of them are pieces.
 pub trait Steer {
     /// The cell to branch on, which must not be full yet.
@@ -134,20 +144,12 @@ impl Engine {
         }
     }
 
-    /// Makes `level + 1` by taking a choice at `level`, and appends its children. If it has none, the
-    /// new level must not be used. `is_last` says that the choice uses up its kind.
+    /// Makes the next level, and appends its children. If it has none, that level must not be used.
     #[inline(always)]
-    fn descend(
-        &mut self,
-        level: usize,
-        choice: Choice,
-        kind: usize,
-        is_last: bool,
-        choices: &mut Vec<Choice>,
-    ) {
+    fn descend(&mut self, step: Descent, choices: &mut Vec<Choice>) {
         match self {
-            Self::Bitset(engine) => engine.descend(level, choice, kind, is_last, choices),
-            Self::Sweep(engine) => engine.descend(level, choice.row, choices),
+            Self::Bitset(engine) => engine.descend(step, choices),
+            Self::Sweep(engine) => engine.descend(step.level, step.choice.row, choices),
         }
     }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::walker::{Hold, Job, Walker};
 use super::{Heuristic, Options};
 use crate::base::rng::Rng;
-use crate::iamond::search::{Event, Machine, Unsteered};
+use crate::iamond::search::{Event, Machine, Steer};
 use crate::iamond::{Puzzle, obstacle};
 use crate::job::stop;
 
@@ -16,6 +16,12 @@ use crate::job::stop;
 const STEPS: usize = 40_000;
 /// How long the real search is run, to time a node.
 const TRIAL: Duration = Duration::from_millis(40);
+
+/// A running search spends about this long on probes at a time, and then goes on for so many times as long.
+const PROBING: Duration = Duration::from_millis(1);
+const REST_FACTOR: u32 = 50;
+/// In a large box one probe is as long as a search for an answer, so it is given up after this.
+const LONGEST_PROBE: Duration = Duration::from_millis(10);
 
 pub struct Estimate {
     pub nodes: f64,
@@ -53,31 +59,43 @@ pub fn estimate(
     Ok(Estimate { nodes, seconds: nodes * per_node / threads })
 }
 
+/// Cuts a probe short at a given time.
+struct Deadline(Instant);
+
+impl Steer for Deadline {
+    fn cuts(&mut self, _: &[u32], _: usize) -> Result<bool> {
+        Ok(Instant::now() > self.0)
+    }
+}
+
 /// Tracks how much of a running search is done.
 pub struct Gauge {
     rng: Rng,
     /// A running mean of the nodes in the whole search, and the probes behind it.
     whole: f64,
     probes: f64,
+    rests_until: Instant,
 }
 
 impl Gauge {
     pub fn new() -> Self {
-        Self { rng: Rng::new(0), whole: 0.0, probes: 0.0 }
+        Self { rng: Rng::new(0), whole: 0.0, probes: 0.0, rests_until: Instant::now() }
     }
 
     pub fn needs_probes(&self) -> bool {
-        self.probes < 20_000.0
+        self.probes < 20_000.0 && Instant::now() >= self.rests_until
     }
 
-    /// Spends about a millisecond on probes.
     pub fn refine(&mut self, machine: &mut Machine) -> Result<()> {
         let began = Instant::now();
-        while began.elapsed() < Duration::from_millis(1) {
-            let (nodes, _) = machine.probe(&mut Unsteered, &mut self.rng)?;
-            self.probes += 1.0;
-            self.whole += (nodes.min(f64::MAX) - self.whole) / self.probes;
+        while began.elapsed() < PROBING {
+            let (nodes, _) = machine.probe(&mut Deadline(began + LONGEST_PROBE), &mut self.rng)?;
+            if began.elapsed() < LONGEST_PROBE {
+                self.probes += 1.0;
+                self.whole += (nodes.min(f64::MAX) - self.whole) / self.probes;
+            }
         }
+        self.rests_until = Instant::now() + REST_FACTOR * began.elapsed();
         Ok(())
     }
 

@@ -122,6 +122,15 @@ impl Guide {
             && !self.options.sort
     }
 
+    /// The order depends on the node alone, not on what this thread has searched before.
+    #[inline(never)]
+    fn shuffle(seed: u64, path: &[u32], choices: &mut [Choice]) {
+        let node = path.iter().fold(0, |hash: u64, &row| {
+            (hash.rotate_left(23) ^ u64::from(row + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        });
+        Rng::for_unit(seed, node).shuffle(choices);
+    }
+
     fn order_by_score(&mut self, path: &[u32], choices: &mut [Choice]) -> Result<()> {
         let Some(heuristic) = &mut self.heuristic else { return Ok(()) };
         self.scores.clear();
@@ -156,14 +165,10 @@ impl Steer for Guide {
         Ok(heuristic.choose(path)?.map(number).transpose()?.map(|number| number as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn order(&mut self, path: &[u32], choices: &mut [Choice]) -> Result<()> {
         if let Some(seed) = self.seed.filter(|_| choices.len() > 1) {
-            // The order depends on the node alone, not on what this thread has searched before.
-            let node = path.iter().fold(0, |hash: u64, &row| {
-                (hash.rotate_left(23) ^ u64::from(row + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            });
-            Rng::for_unit(seed, node).shuffle(choices);
+            Self::shuffle(seed, path, choices);
         }
         if self.options.sort {
             let problem = &self.model.problem;
@@ -174,7 +179,7 @@ impl Steer for Guide {
         if self.options.steering.order { self.order_by_score(path, choices) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cuts(&mut self, path: &[u32], depth: usize) -> Result<bool> {
         if let Some((checks, board)) = &mut self.checks {
             board.follow(path);
