@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Value};
+use mlua::{Function, IntoLua, IntoLuaMulti, Lua, MultiValue, Table, Value};
 
 use super::args::{Arg, expected};
 use super::failure::Thrown;
 use super::parcel::{Parcel, Watch};
-use super::raw::{self, Stack};
+use super::raw::{self, Odd, Predicate, Stack};
 
 /// A script's function. What it throws comes back as a [`Thrown`], which a binding only has to pass
 /// up with `?` for the script to get the same value, line and traceback.
@@ -58,24 +58,48 @@ impl Callback {
         })
     }
 
-    /// The quickest call, for a function that returns true, false or nil. `name` is for errors.
-    #[inline]
-    pub fn ask(&self, lua: &Lua, name: &str, arguments: impl IntoLuaMulti) -> Result<bool> {
-        let mut answer = false;
-        self.call_with(lua, arguments, |results| match results.flag(0) {
-            Some(flag) => {
-                answer = flag;
-                Ok(())
-            }
-            None => Err(expected("true, false or nil", &results.get(0)?)
-                .context(format!("the result of {name}"))),
-        })?;
-        Ok(answer)
-    }
-
     /// Returns all the results.
     pub fn call_all(&self, lua: &Lua, arguments: impl IntoLuaMulti) -> Result<MultiValue> {
         self.call_with(lua, arguments, |results| Ok(results.all()?))
+    }
+}
+
+/// The quickest callback: one that gets the same object and four integers, and says true, false or nil.
+pub struct Question {
+    /// For errors.
+    name: &'static str,
+    predicate: Predicate,
+    watch: Option<Rc<Watch>>,
+}
+
+impl Question {
+    pub fn new(
+        lua: &Lua,
+        name: &'static str,
+        callback: Callback,
+        object: impl IntoLua,
+    ) -> Result<Self> {
+        let predicate = Predicate::new(lua, &callback.function, object)?;
+        Ok(Self { name, predicate, watch: callback.watch })
+    }
+
+    #[inline(always)]
+    pub fn ask(&self, lua: &Lua, numbers: [i64; 4]) -> Result<bool> {
+        let answer = self.predicate.ask(lua, numbers).map_err(|odd| self.blame(lua, *odd))?;
+        if let Some(watch) = &self.watch {
+            watch.check(lua)?;
+        }
+        Ok(answer)
+    }
+
+    #[cold]
+    fn blame(&self, lua: &Lua, odd: Odd) -> anyhow::Error {
+        match odd {
+            Odd::Returned(value) => expected("true, false or nil", &value)
+                .context(format!("the result of {}", self.name)),
+            Odd::Raised(failed) => Thrown::new(lua, failed).into(),
+            Odd::NoRoom => mlua::Error::StackError.into(),
+        }
     }
 }
 

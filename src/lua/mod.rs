@@ -28,7 +28,7 @@ mod view;
 
 use anyhow::Result;
 pub use args::{Arg, Within, choice, expected};
-pub use callback::{Callback, Shipment};
+pub use callback::{Callback, Question, Shipment};
 pub use failure::Thrown;
 pub use lab::{command_of, set_arguments, set_interactive};
 use mlua::{Lua, Table};

@@ -91,7 +91,8 @@ pub fn declare(api: &mut Api) {
         "The puzzle as the text that Knuth's DLX programs read. Copies and holes use the multiplicities of DLX3. \
          `reduced` holds one piece to one placement of each orbit, as `distinct` does: every class keeps at least one answer.",
         "assert(iamond.puzzle(\"##\", iamond.pieces { \"##\" }):dlx():find \"p0\")",
-        |lua, (puzzle, options): (Ref<Puzzle>, Options)| { let mut text = Vec::new();
+        |lua, (puzzle, options): (Ref<Puzzle>, Options)| {
+            let mut text = Vec::new();
             dlx::write(&puzzle, options.get_or("reduced", false)?, &mut text)?;
             Ok(lua.create_string(text)?)
         },

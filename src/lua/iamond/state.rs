@@ -4,13 +4,13 @@ use std::cell::{Cell as Flag, RefCell, RefMut};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use mlua::{IntoLuaMulti, Lua, Value, WeakLua};
+use mlua::{Lua, Value, WeakLua};
 
 use super::shape::cell_iterator;
 use super::{Which, cell_at, placement_list};
 use crate::iamond::solve::Heuristic;
 use crate::iamond::{Answer, Board, Cell, Part, Placement, Puzzle};
-use crate::lua::{Api, Arg, Callback, Class, New, Obj, Ref, expected};
+use crate::lua::{Api, Arg, Callback, Class, New, Obj, Question, Ref, expected};
 
 /// One object serves all the calls of a search, since making one costs several calls.
 #[derive(Clone)]
@@ -54,7 +54,9 @@ impl State {
 pub type Callbacks = [Option<Callback>; 3];
 
 pub struct Scripted {
-    callbacks: Callbacks,
+    prune: Option<Question>,
+    choose: Option<Callback>,
+    order: Option<Callback>,
     state: State,
     object: Obj<State>,
     /// Weak, because the state may own this search through an iterator.
@@ -66,25 +68,30 @@ pub struct Scripted {
 impl Scripted {
     pub fn new(lua: &Lua, is_own: bool, puzzle: &Puzzle, callbacks: Callbacks) -> Result<Self> {
         let state = State(Rc::new((Flag::new(false), RefCell::new(Board::new(puzzle)?))));
+        let ([prune, choose, order], object) = (callbacks, Obj::new(lua, state.clone())?);
         Ok(Self {
-            callbacks,
-            object: Obj::new(lua, state.clone())?,
+            prune: prune
+                .map(|prune| Question::new(lua, "prune", prune, object.clone()))
+                .transpose()?,
+            choose,
+            order,
+            object,
             state,
             lua: lua.weak(),
             _own: is_own.then(|| lua.clone()),
         })
     }
 
-    #[inline]
-    fn call<R>(
+    #[inline(always)]
+    fn call<C, R>(
         &self,
-        index: usize,
+        callback: &Option<C>,
         path: &[u32],
-        call: impl FnOnce(&Lua, &Callback) -> Result<R>,
+        call: impl FnOnce(&Lua, &C) -> Result<R>,
     ) -> Result<R> {
         let (is_valid, board) = &*self.state.0;
         board.borrow_mut().follow(path);
-        let (Some(lua), Some(callback)) = (self.lua.try_upgrade(), &self.callbacks[index]) else {
+        let (Some(lua), Some(callback)) = (self.lua.try_upgrade(), callback) else {
             bail!("the callback is gone")
         };
         is_valid.set(true);
@@ -92,21 +99,15 @@ impl Scripted {
         is_valid.set(false);
         result
     }
-
-    #[inline]
-    fn arguments(&self, placement: Placement) -> impl IntoLuaMulti {
-        let [piece, x, y, direction] = placement.numbers();
-        (self.object.userdata(), piece, x, y, direction)
-    }
 }
 
 impl Heuristic for Scripted {
     fn prune(&mut self, path: &[u32], placement: Placement) -> Result<bool> {
-        self.call(0, path, |lua, prune| prune.ask(lua, "prune", self.arguments(placement)))
+        self.call(&self.prune, path, |lua, prune| prune.ask(lua, placement.numbers()))
     }
 
     fn choose(&mut self, path: &[u32]) -> Result<Option<Cell>> {
-        self.call(1, path, |lua, callback| {
+        self.call(&self.choose, path, |lua, callback| {
             let mut results = callback.call_all(lua, self.object.userdata())?.into_iter();
             let Some(x) = results.next().filter(|x| !x.is_nil()) else { return Ok(None) };
             let read = |value| {
@@ -120,7 +121,9 @@ impl Heuristic for Scripted {
     }
 
     fn order(&mut self, path: &[u32], placement: Placement) -> Result<f64> {
-        match self.call(2, path, |lua, order| order.call(lua, self.arguments(placement)))? {
+        let [piece, x, y, direction] = placement.numbers();
+        let arguments = (self.object.userdata(), piece, x, y, direction);
+        match self.call(&self.order, path, |lua, order| order.call(lua, arguments))? {
             Value::Integer(score) => Ok(score as f64),
             Value::Number(score) if !score.is_nan() => Ok(score),
             other => Err(expected("a number", &other).context("the result of order")),

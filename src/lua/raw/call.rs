@@ -68,21 +68,6 @@ impl Stack<'_> {
         unsafe { T::from_stack(self.base + 1 + index as c_int, self.raw) }
     }
 
-    /// The value at `index` if it is a boolean, with nil as false. This makes no [`Value`], whose
-    /// copying costs as much as a short call.
-    #[inline]
-    pub fn flag(&self, index: usize) -> Option<bool> {
-        if index >= self.count {
-            return Some(false);
-        }
-        let (state, at) = (self.raw.state(), self.base + 1 + index as c_int);
-        // SAFETY: as in `get`.
-        unsafe {
-            matches!(ffi::lua_type(state, at), ffi::LUA_TNIL | ffi::LUA_TBOOLEAN)
-                .then(|| ffi::lua_toboolean(state, at) != 0)
-        }
-    }
-
     /// Leaves the call's results for Lua. It must be the last thing that the call does.
     #[inline]
     pub fn push(&self, results: impl IntoLuaMulti) -> mlua::Result<Pushed> {
@@ -178,11 +163,20 @@ pub struct Failed {
     pub traceback: String,
 }
 
+impl Failed {
+    /// The error must be on top of the stack, from a call under [`record_traceback`].
+    #[cold]
+    pub(super) unsafe fn pop(raw: &RawLua) -> Self {
+        // SAFETY: the caller vouches for the value.
+        Self { value: unsafe { raw.pop_value() }, traceback: TRACEBACK.take() }
+    }
+}
+
 thread_local! {
     static TRACEBACK: Cell<String> = const { Cell::new(String::new()) };
 }
 
-unsafe extern "C-unwind" fn record_traceback(state: *mut ffi::lua_State) -> c_int {
+pub(super) unsafe extern "C-unwind" fn record_traceback(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: Lua calls this with the error as its one argument, which is also what it returns.
     unsafe {
         ffi::luaL_traceback(state, state, std::ptr::null(), 1);
@@ -193,8 +187,7 @@ unsafe extern "C-unwind" fn record_traceback(state: *mut ffi::lua_State) -> c_in
     1
 }
 
-/// Calls a Lua function, and lets `read` take what it needs of the results. This is the hot path of
-/// every callback: it allocates nothing.
+/// Calls a Lua function, and lets `read` take what it needs of the results. It allocates nothing.
 #[inline]
 pub fn protected<R>(
     lua: &Lua,
@@ -222,8 +215,7 @@ pub fn protected<R>(
                         let count = (ffi::lua_gettop(state) - top - 1) as usize;
                         result = Some(read(&Stack { lua, raw, base: top + 1, count }));
                     } else {
-                        let value = raw.pop_value();
-                        failure = Some(Ok(Failed { value, traceback: TRACEBACK.take() }));
+                        failure = Some(Ok(Failed::pop(raw)));
                     }
                 }
                 Err(error) => failure = Some(Err(error)),

@@ -6,10 +6,12 @@
 mod call;
 pub mod heap;
 pub mod interrupt;
+mod predicate;
 mod stdio;
 
 pub use call::{Failed, Pushed, Stack, native, protected};
 use mlua::Lua;
+pub use predicate::{Odd, Predicate};
 pub use stdio::{
     at_exit, flush, output_failed, output_is_closed, share_terminal, terminal_restorer,
 };
