@@ -1,15 +1,20 @@
 -- The rows of the benchmark for Go's playouts and records.
 
 local bench = require "bench"
+local memory = require "memory"
 
 local RECORDS = "/usr/share/goban"
+
+---The peak memory of the peer that ran last.
+local peers_megabytes = 0
 
 ---Runs a peer that prints the seconds of its work and then two figures.
 ---@param command string
 ---@return number[]
 ---@return number
 local function run_peer(command)
-  local output, seconds = bench.shell(command)
+  local output, seconds, megabytes = memory.shell(command)
+  peers_megabytes = megabytes
   local own_clock, first, second = output:match "^(%S+) (%S+) (%S+)"
   return { tonumber(first), tonumber(second) }, math.min(seconds, tonumber(own_clock) --[[@as number]])
 end
@@ -34,7 +39,13 @@ local function playout_row(size, count)
     name = ("go: %d light playouts, %dx%d"):format(count, size, size),
     peer_name = "go_game_board",
     target = 3,
-    needs = function() peer = bench.rust_peer "go_game_board" end,
+    needs = function()
+      peer = bench.rust_peer "go_game_board"
+      return memory.needs()
+    end,
+    note = function()
+      return memory.note(("go.board(%d):playouts(%d, { threads = 1 })"):format(size, count), peers_megabytes)
+    end,
     ours = function() return playouts(size, count, 1) end,
     peer = function() return run_peer(("%s %d %d"):format(peer, size, count)) end,
     -- The games are random, but the same policy must give the same means. A game's length and its
@@ -70,22 +81,13 @@ end
 local function are_equal(ours, peers) return ours[1] == peers[1] and ours[2] == peers[2] end
 
 ---@return string?
-local function needs_records() return bench.debian(RECORDS, "goban-original-games") end
+local function needs_records() return bench.debian(RECORDS, "goban-original-games") or memory.needs() end
 
----The peak memory of walking one file of this many games.
----@param games integer
----@return number
-local function megabytes_to_walk(games)
-  local path, text = os.tmpname(), go.board(19):play_out({ seed = 1 }):game():sgf()
-  local file = assert(io.open(path, "wb"))
-  for _ = 1, games do
-    assert(file:write(text))
-  end
-  file:close()
-  local walk = ("for game in go.games(%q) do game:board() end"):format(path)
-  local megabytes = bench.peak_megabytes(bench.gridlab .. " -e " .. bench.quote(walk))
-  os.remove(path)
-  return megabytes
+---@param body string What to do with each `game`.
+---@return fun(): string
+local function memory_of_walk(body)
+  local walk = ("for game in go.games(%q) do %s end"):format(RECORDS, body)
+  return function() return memory.note(walk, peers_megabytes) end
 end
 
 return {
@@ -104,7 +106,7 @@ return {
     name = "go: parse and replay 596 records, 20 times",
     peer_name = "sgf-parse, go_game_board",
     target = 3,
-    needs = function() return needs_records() or bench.debian("/usr/bin/time", "time") end,
+    needs = needs_records,
     ours = function()
       return read_records(20, function(game)
         local board = game:board()
@@ -113,10 +115,7 @@ return {
     end,
     peer = function() return run_peer(("%s %s 20"):format(bench.rust_peer "sgf_parse", RECORDS)) end,
     agree = are_equal,
-    note = function()
-      local small, large = megabytes_to_walk(10000), megabytes_to_walk(100000)
-      return ("%.0f MB for 10,000 games, %.0f MB for 100,000"):format(small, large)
-    end,
+    note = memory_of_walk "game:board()",
   },
   {
     name = "go: visit each move of 596 records in Lua",
@@ -134,5 +133,6 @@ return {
     end,
     peer = function() return run_peer(bench.quote(bench.folder .. "/peers/sgfmill") .. " " .. RECORDS) end,
     agree = are_equal,
+    note = memory_of_walk "for _ in game:replay() do end",
   },
 }

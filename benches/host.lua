@@ -1,6 +1,7 @@
 -- The rows for the host: starting, stopping, two cores and native garbage.
 
 local bench = require "bench"
+local memory = require "memory"
 
 ---@param command string
 ---@return fun(): string, number
@@ -51,30 +52,31 @@ local function slowest_stop()
   return slowest
 end
 
+-- Each turn of the loop copies the universe, which is nearly all of its time.
 local THROW_AWAY = [[
 local u = life.random { width = 2900, height = 2900, seed = 1 }
-for _ = 1, 100000 do u:clone():set(0, 0, true) end]]
+for _ = 1, 3000 do u:clone():set(0, 0, true) end]]
 
 return {
   {
     name = "host: start 500 times with an empty chunk",
     peer_name = "lua5.4",
     target = 1 / 5,
-    needs = function() return bench.debian("lua5.4", "lua5.4") end,
+    needs = function() return bench.debian("lua5.4", "lua5.4") or memory.needs() end,
     ours = start_often(bench.gridlab),
     peer = start_often "lua5.4",
-    note = function() return ("slowest stop after Ctrl-C: %.0f ms"):format(slowest_stop()) end,
+    note = function()
+      local peaks = memory.note("", (select(3, memory.shell "lua5.4 -e ''")))
+      return ("%s; slowest stop after Ctrl-C: %.0f ms"):format(peaks, slowest_stop())
+    end,
   },
   {
     name = "host: pure Lua in lab.map, two threads",
     peer_name = "one thread",
     target = 1.8,
-    needs = function() return bench.debian("/usr/bin/time", "time") end,
+    needs = memory.needs,
     ours = pure_lua(2),
     peer = pure_lua(1),
-    note = function()
-      local peak = bench.peak_megabytes(bench.gridlab .. " -e " .. bench.quote(THROW_AWAY))
-      return ("100,000 throw-away universes of 1 MB: %.0f MB at most"):format(peak)
-    end,
+    note = function() return ("3,000 throw-away universes of 1 MB: %.0f MB"):format(memory.peak(THROW_AWAY)) end,
   },
 }

@@ -4,31 +4,57 @@
 -- `count` would save more by symmetry.
 
 local bench = require "bench"
+local memory = require "memory"
+
+-- The peer's answers are read back so many at a time.
+local BATCH = 100
 
 local peer
-local nodes = {}
+---What each side saw in its latest turn.
+---@type table<string, {nodes: integer, seconds: number, megabytes: number?}>
+local latest = {}
 
 ---@return string?
-local function build_peer()
+local function needs()
   peer = peer or bench.rust_peer "dlx"
-  return nil
+  return memory.needs()
 end
 
+---Puzzles are kept as source, so that a gridlab of its own can be asked for the peak memory.
 ---@param box string
+---@param pieces string
+---@return string
+local function source(box, pieces) return ("iamond.puzzle(%s, %s)"):format(box, pieces) end
+
+---@param name string
 ---@param one_sided? boolean
+---@return string
+local function hexiamonds_in(name, one_sided)
+  return source(("iamond.box %q"):format(name), ("iamond.polyiamonds(6, { one_sided = %s })"):format(one_sided))
+end
+
+---@param step integer Takes every piece, every second one, and so on.
+---@param copies string
+---@return string
+local function heptiamonds(step, copies)
+  local list = "for k = 23, 0, -%d do list[#list + 1] = { all:get(k), copies = %s } end"
+  return ("(function() local all, list = iamond.polyiamonds(7), {} %s return iamond.pieces(list) end)()"):format(
+    list:format(step, copies)
+  )
+end
+
+---@param puzzle string
 ---@return iamond.Puzzle
-local function puzzle(box, one_sided)
-  return iamond.puzzle(iamond.box(box), iamond.polyiamonds(6, { one_sided = one_sided }))
-end
+local function make(puzzle) return assert(load("return " .. puzzle))() end
 
----@param box string
+---@param side string
+---@param puzzle string
 ---@param options iamond.SearchOptions
----@param one_sided? boolean
 ---@return integer
 ---@return number
-local function ours(box, options, one_sided)
-  local result, seconds = bench.time(function() return puzzle(box, one_sided):solve(options) end)
-  nodes.ours = result.nodes
+local function solve(side, puzzle, options)
+  local result, seconds = bench.time(function() return make(puzzle):solve(options) end)
+  latest[side] = { nodes = result.nodes, seconds = seconds }
   return result.answers, seconds
 end
 
@@ -39,28 +65,41 @@ end
 local function run_peer(text, flag)
   local path = os.tmpname()
   assert(assert(io.open(path, "w")):write(text):close())
-  local output, seconds = bench.shell(("%s %s %s"):format(peer, bench.quote(path), flag))
+  local output, seconds, megabytes = memory.shell(("%s %s %s"):format(peer, bench.quote(path), flag))
   os.remove(path)
-  nodes.peer = tonumber(output:match "(%d+) nodes")
+  latest.peer = { nodes = assert(tonumber(output:match("(%d+) nodes", -40))), seconds = seconds, megabytes = megabytes }
   return output, seconds
 end
 
 ---@return string
-local function node_counts() return ("%d nodes against %d"):format(nodes.ours, nodes.peer) end
+local function node_counts()
+  local ours, peers = latest.ours, latest.peer
+  local ours_each, peers_each = ours.seconds / ours.nodes * 1e9, peers.seconds / peers.nodes * 1e9
+  return ("%d nodes of %.0f ns against %d of %.0f ns"):format(ours.nodes, ours_each, peers.nodes, peers_each)
+end
 
----@param box string
+---@param puzzle string
+---@param distinct boolean
+---@return fun(): string
+local function nodes_and_memory(puzzle, distinct)
+  local code = ("%s:solve { distinct = %s, threads = 1 }"):format(puzzle, distinct)
+  return function() return node_counts() .. "; " .. memory.note(code, assert(latest.peer.megabytes)) end
+end
+
+---@param name string
+---@param puzzle string
 ---@param target number
 ---@return Row
-local function every_answer(box, target)
+local function every_answer(name, puzzle, target)
   return {
-    name = "tiling: every answer of " .. box,
+    name = "tiling: every answer of " .. name,
     peer_name = "dlx",
     target = target,
-    needs = build_peer,
-    note = node_counts,
-    ours = function() return ours(box, { threads = 1 }) end,
+    needs = needs,
+    note = nodes_and_memory(puzzle, false),
+    ours = function() return solve("ours", puzzle, { threads = 1 }) end,
     peer = function()
-      local output, seconds = run_peer(puzzle(box):dlx(), "")
+      local output, seconds = run_peer(make(puzzle):dlx(), "")
       return tonumber(output:match "(%d+) answers"), seconds
     end,
   }
@@ -88,22 +127,25 @@ local function count_classes(p, text, output)
       items[#items + 1] = item
     end
     table.sort(items)
-    options[#options + 1] = lines[table.concat(items, " ")]
+    options[#options + 1] = assert(lines[table.concat(items, " ")])
   end
-  local path = os.tmpname()
-  local file = assert(io.open(path, "w"))
+  local answers = {}
   for answer in output:gmatch "%b[]" do
-    assert(file:write "***0***\n")
+    local placements = { "***0***\n" }
     for number in answer:gmatch "%d+" do
-      assert(file:write(options[tonumber(number) + 1]))
+      placements[#placements + 1] = assert(options[tonumber(number) + 1])
     end
+    answers[#answers + 1] = table.concat(placements)
   end
-  assert(file:close())
-  local seen, classes = {}, 0
-  for _, answer in ipairs(p:load_answers(path)) do
-    local hash = answer:hash { distinct = true }
-    if not seen[hash] then classes = classes + 1 end
-    seen[hash] = true
+  local path, seen, classes = os.tmpname(), {}, 0
+  for first = 1, #answers, BATCH do
+    local batch = table.concat(answers, "", first, math.min(first + BATCH - 1, #answers))
+    assert(assert(io.open(path, "w")):write(batch):close())
+    for _, answer in ipairs(p:load_answers(path)) do
+      local hash = answer:hash { distinct = true }
+      if not seen[hash] then classes = classes + 1 end
+      seen[hash] = true
+    end
   end
   os.remove(path)
   return classes
@@ -114,16 +156,17 @@ end
 ---@param slow? boolean
 ---@return Row
 local function distinct_answers(box, target, slow)
+  local puzzle = hexiamonds_in(box, true)
   return {
     name = "tiling: distinct answers of " .. box,
     peer_name = "dlx, reduced by symmetry",
     target = target,
     slow = slow,
-    needs = build_peer,
-    note = node_counts,
-    ours = function() return ours(box, { distinct = true, threads = 1 }, true) end,
+    needs = needs,
+    note = nodes_and_memory(puzzle, true),
+    ours = function() return solve("ours", puzzle, { distinct = true, threads = 1 }) end,
     peer = function()
-      local p = puzzle(box, true)
+      local p = make(puzzle)
       local text = p:dlx { reduced = true }
       local output, seconds = run_peer(text, "list")
       return count_classes(p, text, output), seconds
@@ -131,36 +174,45 @@ local function distinct_answers(box, target, slow)
   }
 end
 
-local HEXAGON = "irregular_hexagon_7x8"
-local plain_seconds, pruned_seconds
+local HEXAGON, KNOBBED = hexiamonds_in "irregular_hexagon_7x8", hexiamonds_in("knobbed_hexagon", true)
 
 return {
-  every_answer("rhombus", 8),
-  every_answer(HEXAGON, 20),
+  every_answer("rhombus", hexiamonds_in "rhombus", 8),
+  every_answer("irregular_hexagon_7x8", HEXAGON, 20),
+  -- The search was not tuned on these three.
+  every_answer("hexagon(2, 3, 6)", source("iamond.hexagon(2, 3, 6)", "iamond.polyiamonds(6)"), 12),
+  every_answer("12 heptiamonds in 6x7", source("iamond.parallelogram(6, 7)", heptiamonds(2, "1")), 12),
+  every_answer("any 6 heptiamonds in 3x7", source("iamond.parallelogram(3, 7)", heptiamonds(1, "{ 0, 1 }")), 12),
+  distinct_answers("knobbed_hexagon", 12),
   distinct_answers("obeirne_hexagon", 12, true),
   {
     name = "tiling: a Lua prune that returns false",
     peer_name = "no prune, plus 100 ns a node",
     target = 1,
     ours = function()
-      local answers
-      answers, pruned_seconds = ours(HEXAGON, {
+      return solve("ours", HEXAGON, {
         prune = function() return false end,
       })
-      return answers, pruned_seconds
     end,
     peer = function()
-      local answers
-      answers, plain_seconds = ours(HEXAGON, { threads = 1 })
-      return answers, plain_seconds + 100e-9 * nodes.ours
+      local answers, seconds = solve("peer", HEXAGON, { threads = 1 })
+      return answers, seconds + 100e-9 * latest.peer.nodes
     end,
-    note = function() return ("%.0f ns more a node"):format((pruned_seconds - plain_seconds) / nodes.ours * 1e9) end,
+    note = function()
+      local extra = (latest.ours.seconds - latest.peer.seconds) / latest.ours.nodes * 1e9
+      return ("%s: %.0f ns more a node"):format(node_counts(), extra)
+    end,
   },
   {
     name = "tiling: two threads",
     peer_name = "one thread",
     target = 1.8,
-    ours = function() return ours("knobbed_hexagon", { threads = 2 }, true) end,
-    peer = function() return ours("knobbed_hexagon", { threads = 1 }, true) end,
+    needs = memory.needs,
+    ours = function() return solve("ours", KNOBBED, { threads = 2 }) end,
+    peer = function() return solve("peer", KNOBBED, { threads = 1 }) end,
+    note = function()
+      local one_thread = memory.peak(KNOBBED .. ":solve { threads = 1 }")
+      return node_counts() .. "; " .. memory.note(KNOBBED .. ":solve { threads = 2 }", one_thread)
+    end,
   },
 }

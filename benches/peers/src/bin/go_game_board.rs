@@ -11,7 +11,7 @@ use go_game_board::{Board, Gammas, Vertex};
 
 /// Draws from the board's list of empty points, never the same one twice. `order` holds 0, 1, 2, …
 /// before and after.
-fn draw(board: &Board, gammas: &Gammas, random: &mut FastRandom, order: &mut [u16]) -> Vertex {
+fn draw(board: &Board, gammas: &Gammas, random: &mut FastRandom, order: &mut [u16], changed: &mut [u16]) -> Vertex {
     let (player, count) = (board.act_player(), board.empty_vertex_count());
     let (mut drawn, mut untried) = (Vertex::pass(), count);
     while untried > 0 {
@@ -22,11 +22,9 @@ fn draw(board: &Board, gammas: &Gammas, random: &mut FastRandom, order: &mut [u1
             break;
         }
         untried -= 1;
-        order[place] = order[untried];
+        (order[place], changed[untried]) = (order[untried], place as u16);
     }
-    if untried < count {
-        order[..count].iter_mut().zip(0..).for_each(|(entry, place)| *entry = place);
-    }
+    changed[untried..count].iter().for_each(|&place| order[usize::from(place)] = place);
     drawn
 }
 
@@ -37,13 +35,14 @@ fn main() {
     let (empty, gammas) = (Board::with_size(size, size), Gammas::new());
     let (mut board, mut random) = (Board::with_size(size, size), FastRandom::new(1));
     let mut order: Vec<u16> = (0..).take(size * size).collect();
+    let mut changed = order.clone();
     let (mut moves, mut score) = (0, 0);
 
     let start = Instant::now();
     for _ in 0..playouts {
         board.load(&empty);
         for _ in 0..3 * size * size + 20 {
-            let vertex = draw(&board, &gammas, &mut random, &mut order);
+            let vertex = draw(&board, &gammas, &mut random, &mut order, &mut changed);
             board.play_legal(board.act_player(), vertex);
             moves += 1;
             if board.both_player_pass() {

@@ -1,0 +1,117 @@
+-- How cost grows. Each row does a job at two sizes, each time in a gridlab of its own, and sets ten times
+-- the processor time of the small one against that of the large one. Setting up is not timed.
+
+local memory = require "memory"
+
+-- A job is Lua that reads the size `n`, may use the file `path`, calls `start()` once it is set up, and
+-- returns how much work it did.
+local HARNESS = [[
+local n, path, began = %d, %q, nil
+local function start() began = os.clock() end
+local work = (function() %s end)()
+print(work, os.clock() - began)]]
+
+---@param name string
+---@param small integer
+---@param job string
+---@param large? integer The size that gives ten times the work, if that is not ten times the size.
+---@return Row
+local function row(name, small, job, large)
+  local peaks = {}
+  ---@param size integer
+  ---@return number
+  ---@return number
+  local function run(size)
+    local path = os.tmpname()
+    local output, _, peak = memory.shell(memory.gridlab(HARNESS:format(size, path, job)))
+    os.remove(path)
+    peaks[size] = peak
+    local work, seconds = output:match "^(%S+)\t(%S+)"
+    return assert(tonumber(work)), assert(tonumber(seconds))
+  end
+  large = large or 10 * small
+  return {
+    name = "growth: " .. name,
+    peer_name = "a tenth of it, ten times",
+    target = 0.8,
+    needs = memory.needs,
+    ours = function() return run(large) end,
+    peer = function()
+      local work, seconds = run(small)
+      return 10 * work, 10 * seconds
+    end,
+    agree = function(ours, peers) return math.abs(ours / peers - 1) < 0.03 end,
+    note = function() return ("%.0f MB, against %.0f MB for a tenth"):format(peaks[large], peaks[small]) end,
+  }
+end
+
+-- It has 267 million answers, of 75 pieces each.
+local LOZENGES = 'local puzzle = iamond.puzzle(iamond.hexagon(5), iamond.pieces { { "##", copies = 75 } }) '
+
+local FILL = [[
+start()
+local puzzle = iamond.puzzle(iamond.hexagon(n), iamond.pieces { { "##", copies = 3 * n * n } })
+return #assert(puzzle:first { threads = 1 }):placements()]]
+
+local COLLECTION = [[
+local file, text = assert(io.open(path, "wb")), go.board(19):play_out({ seed = 1 }):game():sgf()
+for _ = 1, n do assert(file:write(text)) end
+file:close()
+start()
+local moves = 0
+for game in go.games(path) do moves = moves + game:board():move_number() end
+return moves]]
+
+-- The moves are random and fill eyes too, so that the captures never end.
+local LONG_GAME = [[
+local board, moves = go.board(9, { rules = "chinese" }), {}
+math.randomseed(1)
+for i = 1, n do
+  local legal = board:legal_moves()
+  moves[i] = legal[math.random(#legal + 1)] or "pass"
+  board:play(moves[i])
+end
+start()
+board = go.board(9, { rules = "chinese" })
+board:groups()
+for _, move in ipairs(moves) do board:play(move) end
+local length = go.parse(board:game():sgf()):board():move_number()
+for _ = 1, n do board:undo() end
+return length]]
+
+---@param setup string
+---@param make string
+---@return string
+local function objects(setup, make)
+  return ("%s start() local kept = {} for i = 1, n do kept[i] = %s end return #kept"):format(setup, make)
+end
+
+return {
+  row("200,000 tilings counted", 20000, LOZENGES .. "start() return puzzle:solve { limit = n, threads = 1 }.answers"),
+  row(
+    "100,000 tilings listed lazily",
+    10000,
+    LOZENGES .. "start() local seen = 0 for _ in puzzle:answers { limit = n } do seen = seen + 1 end return seen"
+  ),
+  row(
+    "30,000 tilings written to .ans",
+    3000,
+    LOZENGES .. "start() return puzzle:solve { limit = n, output = path, threads = 1 }.answers"
+  ),
+  -- Up to about this size each node looks at every cell, to branch on the tightest, and that is quadratic.
+  -- A larger box is swept.
+  row("a box of 6,144 cells filled", 10, FILL, 32),
+  row("a box of 86,400 cells filled", 38, FILL, 120),
+  row("a file of 10,000 games", 1000, COLLECTION),
+  row("a game of 50,000 moves played, saved, read and undone", 5000, LONG_GAME),
+  row("100,000 playouts", 10000, "start() return go.board(9):playouts(n, { seed = 1, threads = 1 }).playouts"),
+  row(
+    "a move from 40,000 playouts",
+    4000,
+    "start() return select(2, go.board(9):genmove { playouts = n, seed = 1, threads = 1 }).visits"
+  ),
+  row("100,000 boards kept", 10000, objects("", "go.board(9)")),
+  row("200,000 shapes kept", 20000, objects("", "iamond.hexagon(2)")),
+  row("100,000 answers kept", 10000, objects(LOZENGES .. "local answers = puzzle:answers()", "answers()")),
+  row("100,000 items in lab.map", 10000, "start() return #lab.map(n, function(i) return { i } end, { threads = 1 })"),
+}
