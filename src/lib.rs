@@ -3,6 +3,8 @@
 //! The product's API is in Lua. To Rust the crate offers the program itself, as [`run`].
 
 mod base;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod go;
 mod host;
 mod iamond;

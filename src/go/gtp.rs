@@ -52,13 +52,43 @@ struct Process {
 }
 
 /// The lines of a pipe. One that is too long for a reply comes in pieces.
-fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
+pub fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
     let mut pipe = BufReader::new(pipe);
     std::iter::from_fn(move || {
         let mut line = Vec::new();
         let length = (&mut pipe).take(MAX_REPLY as u64 + 1).read_until(b'\n', &mut line).ok()?;
         (length > 0).then(|| String::from_utf8_lossy(&line).trim_end().to_owned())
     })
+}
+
+/// Whether a command succeeded, and the text of its reply, which ends at an empty line.
+pub fn read_reply(has_id: bool, mut next_line: impl FnMut() -> Result<String>) -> Result<(bool, String)> {
+    let mut reply = String::new();
+    loop {
+        let line = next_line()?;
+        if !line.is_empty() {
+            let is_gtp = !reply.is_empty() || line.starts_with(['=', '?']);
+            ensure!(is_gtp, "the answer \"{}\" is not GTP", excerpt(&line));
+            reply.extend([&line, "\n"]);
+            ensure!(reply.len() <= MAX_REPLY, "the answer is over {} MB", MAX_REPLY >> 20);
+        } else if !reply.is_empty() {
+            break;
+        }
+    }
+    let text = reply[1..].trim_start_matches(|c: char| has_id && c.is_ascii_digit());
+    Ok((reply.starts_with('='), text.strip_prefix(' ').unwrap_or(text).trim_end().to_owned()))
+}
+
+/// Black's lead, by a reply to `final_score`.
+pub fn lead(reply: &str) -> Option<f64> {
+    match reply.split_whitespace().next()?.to_ascii_uppercase().as_str() {
+        "0" | "DRAW" | "JIGO" => Some(0.0),
+        result => {
+            let (winner, margin) = result.split_once('+')?;
+            let points = margin.parse::<f64>().ok().filter(|points| points.is_finite())?;
+            Some(f64::from(winner.parse::<Color>().ok()?.sign()) * points)
+        }
+    }
 }
 
 /// The start of a program's text, fit for a message.
@@ -96,26 +126,16 @@ impl Process {
     fn exchange(&mut self, command: &str, timeout: Duration) -> Result<(bool, String)> {
         // A program that has gone is noticed below, by the end of its output.
         _ = self.commands.send(format!("{command}\n"));
-        let (started, mut reply) = (Instant::now(), String::new());
-        loop {
+        let started = Instant::now();
+        read_reply(command.starts_with(|c: char| c.is_ascii_digit()), || loop {
             stop::check()?;
             ensure!(started.elapsed() < timeout, "no answer in {} seconds", timeout.as_secs_f64());
             match self.lines.recv_timeout(POLL) {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => bail!(self.obituary()),
-                Ok(line) if line.is_empty() && reply.is_empty() => {}
-                Ok(line) if line.is_empty() => break,
-                Ok(line) => {
-                    let is_gtp = !reply.is_empty() || line.starts_with(['=', '?']);
-                    ensure!(is_gtp, "the answer \"{}\" is not GTP", excerpt(&line));
-                    reply.extend([&line, "\n"]);
-                    ensure!(reply.len() <= MAX_REPLY, "the answer is over {} MB", MAX_REPLY >> 20);
-                }
+                Ok(line) => return Ok(line),
             }
-        }
-        let has_id = command.starts_with(|c: char| c.is_ascii_digit());
-        let text = reply[1..].trim_start_matches(|c: char| has_id && c.is_ascii_digit());
-        Ok((reply.starts_with('='), text.strip_prefix(' ').unwrap_or(text).trim_end().to_owned()))
+        })
     }
 
     /// Waits a little for the program to end, and for the last of what it wrote.
@@ -232,15 +252,8 @@ impl Engine {
     /// Black's lead by the program's count.
     pub fn score(&mut self, board: &Board) -> Result<f64> {
         self.show(board)?;
-        let reply = self.demand("final_score")?.to_ascii_uppercase();
-        let points = |text: &str| text.parse::<f64>().ok().filter(|points| points.is_finite());
-        let lead = match reply.split_whitespace().next().unwrap_or_default() {
-            "0" | "DRAW" | "JIGO" => Some(0.0),
-            result => result.split_once('+').and_then(|(winner, margin)| {
-                Some(f64::from(winner.parse::<Color>().ok()?.sign()) * points(margin)?)
-            }),
-        };
-        lead.with_context(|| format!("{}: \"{}\" is not a score", self.name, excerpt(&reply)))
+        let reply = self.demand("final_score")?;
+        lead(&reply).with_context(|| format!("{}: \"{}\" is not a score", self.name, excerpt(&reply)))
     }
 
     /// Asks the program to quit, and ends it if it does not.

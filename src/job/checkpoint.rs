@@ -122,7 +122,7 @@ impl Record {
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let body = serde_json::to_string(self)?;
-        save(path, |out| Ok(writeln!(out, "{MAGIC}{VERSION} {}\n{body}", digest(body.as_bytes()))?))
+        save(path, |out| Ok(writeln!(out, "{}\n{body}", header(&body))?))
     }
 
     pub fn totals<T: Totals>(&self, path: &Path) -> Result<T> {
@@ -140,6 +140,11 @@ impl Record {
             None => Ok(()),
         }
     }
+}
+
+/// The first line of the checkpoint that has this JSON.
+pub fn header(body: &str) -> String {
+    format!("{MAGIC}{VERSION} {}", digest(body.as_bytes()))
 }
 
 /// The SHA-256 of some bytes, in hexadecimal.

@@ -25,7 +25,7 @@ use crate::iamond::shape::Shape;
 const MAGIC: &str = "gridlab pieces";
 const VERSION: &str = "1";
 
-pub(super) fn is_ours(source: &Source) -> bool {
+pub fn is_ours(source: &Source) -> bool {
     source.lines().take(100).any(|line| line.text.trim_start().starts_with(MAGIC))
 }
 

@@ -47,7 +47,7 @@ impl Format {
         })
     }
 
-    fn of(source: &Source) -> Option<Format> {
+    pub fn of(source: &Source) -> Option<Format> {
         let lines = || source.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty());
         // A header may come after a title, or any other text.
         let declared = lines().find_map(|line| match line.as_bytes()[0] {
@@ -275,7 +275,15 @@ fn write_comments(
             _ => {}
         }
     }
-    for line in lines.iter().chain(&notes.comments).flat_map(|text| text.split(['\n', '\r'])) {
+    // A comment that looks like a fact would change the pattern when it is read back.
+    let looks_like_fact = |line: &str| {
+        let has_key = |key| strip(line.trim_start(), key).is_some();
+        !facts.is_empty() && ["Rule:", "Generation:", "Position:"].into_iter().any(has_key)
+    };
+    for line in notes.comments.iter().flat_map(|text| text.split(['\n', '\r'])) {
+        lines.push(line.replacen(':', " :", looks_like_fact(line).into()));
+    }
+    for line in lines {
         writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
     }
     Ok(())
