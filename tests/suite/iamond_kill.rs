@@ -17,7 +17,9 @@ fn a_killed_search_resumes_to_the_same_answers() {
     for ((name, threads), part) in kills.into_iter().zip(1..) {
         let child =
             home.command(&[&resumable[..], &["--threads", threads]].concat()).spawn().unwrap();
-        wait_until(|| length("parts.ans") > length("whole.ans") * part / 7);
+        // After a kill that came before any answer was saved, what it left counts as an old file.
+        let written = || length("parts.ans").max(length("parts.ans.unfinished"));
+        wait_until(|| written() > length("whole.ans") * part / 7);
         signal(child.id(), name);
         finish(child);
     }

@@ -9,6 +9,7 @@ mod iamond_kill;
 mod layers;
 mod repl;
 mod repl_editing;
+mod saving;
 mod shell;
 mod stopping;
 mod support;

@@ -47,12 +47,11 @@ impl History {
             let mut file = options.create(true).append(true).read(true).open(&self.0)?;
             // Where locks do not work, appending is still safe but for the header.
             _ = file.lock();
-            let header =
-                if file.metadata()?.len() == 0 { format!("{HEADER}\n") } else { String::new() };
-            file.write_all(
-                format!("{header}{}\n", input.replace('\\', "\\\\").replace('\n', "\\n"))
-                    .as_bytes(),
-            )
+            let length = file.metadata()?.len();
+            let header = if length == 0 { format!("{HEADER}\n") } else { String::new() };
+            let line = format!("{header}{}\n", input.replace('\\', "\\\\").replace('\n', "\\n"));
+            // Half a line would spoil the next one too.
+            file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(length))
         };
         append().map_err(plain).with_context(|| self.0.display().to_string())
     }

@@ -1,6 +1,9 @@
 //! The `.ans` file that a search fills as it goes.
+//!
+//! If there is a file of that name already, the answers go to `NAME.unfinished` until the run ends as it
+//! was asked to. So a failure or a kill costs neither the old answers nor the new.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,6 +24,8 @@ pub struct Mark {
 
 pub struct Output {
     path: PathBuf,
+    /// The file that `path` is to replace.
+    replaces: Option<PathBuf>,
     file: BufWriter<File>,
     bytes: u64,
     crc: Crc,
@@ -36,14 +41,27 @@ impl Output {
             let is_packed =
                 path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
             ensure!(!is_packed, "answers are written as they are found, so they cannot be gzipped");
-            let mut crc = Crc::new();
-            let file = if mark.bytes == 0 {
-                File::create(path).map_err(plain)?
+            // A symbolic link stays a link.
+            let old = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+            let unfinished = old.with_added_extension("unfinished");
+            let ((file, crc), is_beside) = if mark.bytes > 0 {
+                match reopen(&unfinished, mark) {
+                    Ok(opened) => (opened, true),
+                    Err(_) => (reopen(path, mark)?, false),
+                }
+            } else if let Some(file) =
+                fs::metadata(path).ok().filter(|it| it.is_file() && it.len() > 0)
+            {
+                ensure!(!file.permissions().readonly(), "the file is read-only");
+                let new = File::create(&unfinished).map_err(plain)?;
+                new.set_permissions(file.permissions()).map_err(plain)?;
+                ((new, Crc::new()), true)
             } else {
-                reopen(path, mark, &mut crc)?
+                ((File::create(path).map_err(plain)?, Crc::new()), false)
             };
             Ok(Self {
-                path: path.into(),
+                path: if is_beside { unfinished } else { path.into() },
+                replaces: is_beside.then_some(old),
                 file: BufWriter::new(file),
                 bytes: mark.bytes,
                 crc,
@@ -79,19 +97,27 @@ impl Output {
         Ok(Mark { bytes: self.bytes, crc32: self.crc.sum() })
     }
 
+    /// Gives the answers the name that was asked for.
+    pub fn finish(mut self) -> Result<()> {
+        let Some(old) = self.replaces.take() else { return self.flush() };
+        self.mark()?;
+        fs::rename(&self.path, old).map_err(|error| self.blame(error))
+    }
+
     fn blame(&self, error: io::Error) -> anyhow::Error {
         plain(error).context(format!("cannot write {}", self.path.display()))
     }
 }
 
-fn reopen(path: &Path, mark: Mark, crc: &mut Crc) -> Result<File> {
+fn reopen(path: &Path, mark: Mark) -> Result<(File, Crc)> {
     let lost = "the checkpoint's answers so far are not in it; restore it, or delete the checkpoint to start again";
     ensure!(path.is_file(), lost);
     let mut file = File::options().read(true).write(true).open(path).map_err(plain)?;
     let mut kept = flate2::CrcReader::new(BufReader::new(&file).take(mark.bytes));
     let bytes = io::copy(&mut kept, &mut io::sink()).map_err(plain)?;
+    let mut crc = Crc::new();
     crc.combine(kept.crc());
     ensure!(Mark { bytes, crc32: crc.sum() } == mark, lost);
     file.set_len(bytes).and_then(|()| file.seek(SeekFrom::Start(bytes))).map_err(plain)?;
-    Ok(file)
+    Ok((file, crc))
 }

@@ -237,6 +237,7 @@ impl Search {
         } else if self.obstacle.is_some() {
             self.checkpoint.save(&Record::default(), Status { done: 0, finished: true })?;
         }
+        self.output.take().map_or(Ok(()), Output::finish)?;
         let mut by_depth = self.stats.by_depth.get(1..).unwrap_or_default().to_vec();
         while by_depth.pop_if(|tally| *tally == Default::default()).is_some() {}
         Ok(Outcome { total: self.stats.total(), by_depth, deepest, halt, obstacle: self.obstacle })
