@@ -4,13 +4,14 @@
 //! thread empties the front of the queue on a short timer, so quick units do not pay for waking it.
 //! The queue is bounded: behind one slow unit, the workers wait rather than fill the memory.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::stop::{self, Crew};
 
@@ -21,6 +22,13 @@ const TICK: Duration = Duration::from_millis(5);
 /// in order, as it would be on one thread.
 const GRACE: Duration = Duration::from_millis(500);
 const STACK_BYTES: usize = 16 << 20;
+/// Each level has threads of its own, so Lua's check on recursion never sees a job that starts itself.
+const MAX_NESTING: u32 = 50;
+
+thread_local! {
+    /// How many jobs this thread works within.
+    static NESTING: Cell<u32> = const { Cell::new(0) };
+}
 
 /// All cores, or one for a job started by the worker of another, which has the cores already.
 pub fn default_threads() -> usize {
@@ -65,6 +73,8 @@ pub fn ordered<U, R: Send, W: FnMut(U) -> Result<R>>(
     worker: impl Fn() -> Result<W> + Sync,
     commit: impl FnMut(Event<R>) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
+    let nesting = NESTING.get() + 1;
+    ensure!(nesting <= MAX_NESTING, "jobs are nested more than {MAX_NESTING} deep");
     let threads = threads.clamp(1, MAX_THREADS).min(units.size_hint().1.unwrap_or(usize::MAX));
     let queue = Queue {
         units: units.fuse(),
@@ -84,9 +94,11 @@ pub fn ordered<U, R: Send, W: FnMut(U) -> Result<R>>(
     thread::scope(|scope| {
         let _close = OnExit(|| pool.close());
         for _ in 0..threads {
-            let spawned = thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || pool.work(&worker));
+            let spawned =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+                    NESTING.set(nesting);
+                    pool.work(&worker)
+                });
             spawned.context("cannot start a thread")?;
         }
         pool.commit_all(commit)

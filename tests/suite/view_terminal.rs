@@ -338,3 +338,12 @@ fn the_viewer_says_what_it_lacks() {
     assert_restored(terminal.send("x"), 1);
     assert_has(&terminal.expect("already open").text(), "Universe:view");
 }
+
+#[test]
+fn a_callback_may_call_anything_on_the_object_that_is_shown() {
+    let home = Home::new();
+    home.write("a.lua", include_str!("viewer_callbacks.lua"));
+    let mut terminal = Terminal::open(&home, &["a.lua"]);
+    assert_restored(&mut terminal, 0);
+    terminal.expect("every call returned");
+}
