@@ -39,7 +39,8 @@ pub fn save(
         Ok(out.flush()?)
     };
     replace(path, fill)
-        .map_err(|error| error.downcast().map_or_else(|other| other, plain))
+        // An encoder may have wrapped the system's error in one of its own.
+        .map_err(|error| error.root_cause().downcast_ref::<io::Error>().map(plain).unwrap_or(error))
         .with_context(|| format!("cannot save {}", path.display()))
 }
 

@@ -3,7 +3,7 @@
 //! Every reader gets its text from a [`Source`], so that compression, encodings and line ends are
 //! dealt with once and a parser only ever sees UTF-8 with `\n`.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
@@ -16,6 +16,8 @@ use flate2::read::MultiGzDecoder;
 
 /// The most that one file may hold, once unpacked.
 pub const MAX_BYTES: u64 = 256 << 20;
+/// Readers go over the lines several times, and a few kilobytes of gzip can hold 256 million.
+const MAX_LINES: usize = 32_000_000;
 
 /// A fault at a place in a file. Lines and columns count from 1, and 0 means "not known".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,7 +56,18 @@ impl Source {
     /// Reads a file, plain or gzipped, in any encoding that [`decode`] knows.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(path.display().to_string(), decode(&read_bytes(path)?)))
+        Ok(Self::from_bytes(path.display().to_string(), read_bytes(path)?))
+    }
+
+    /// Decodes bytes, with no copy if they are UTF-8 already.
+    pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        match decode(&bytes) {
+            Cow::Owned(text) => Self::new(name, text),
+            Cow::Borrowed(text) if text.len() < bytes.len() => Self::new(name, text),
+            Cow::Borrowed(_) => {
+                Self::new(name, String::from_utf8(bytes).expect("decoded as it is"))
+            }
+        }
     }
 
     /// Wraps text that came from elsewhere. By custom, a script's string is named `text`.
@@ -104,11 +117,16 @@ pub fn read_bytes(path: impl AsRef<Path>) -> Result<Vec<u8>> {
 
 /// As [`read_bytes`], for a stream of about `size` bytes, such as a member of an archive.
 pub fn unpack(reader: impl Read, size: u64) -> Result<Vec<u8>> {
-    let bytes = read_within_limit(reader, size)?;
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return Ok(bytes);
+    let mut bytes = read_within_limit(reader, size)?;
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        bytes = read_within_limit(MultiGzDecoder::new(&bytes[..]), 0)
+            .context("cannot unpack this gzip file")?;
     }
-    read_within_limit(MultiGzDecoder::new(&bytes[..]), 0).context("cannot unpack this gzip file")
+    let has_too_many = |end| memchr::memchr_iter(end, &bytes).count() > MAX_LINES;
+    if has_too_many(b'\n') || has_too_many(b'\r') {
+        bail!("longer than the limit of {MAX_LINES} lines");
+    }
+    Ok(bytes)
 }
 
 fn read_within_limit(reader: impl Read, size: u64) -> Result<Vec<u8>> {
@@ -124,8 +142,8 @@ fn read_within_limit(reader: impl Read, size: u64) -> Result<Vec<u8>> {
 }
 
 /// An I/O error in the system's words, without the error number that Rust appends.
-pub fn plain(error: io::Error) -> anyhow::Error {
-    let text = error.to_string();
+pub fn plain(error: impl Borrow<io::Error>) -> anyhow::Error {
+    let text = error.borrow().to_string();
     anyhow!("{}", text.split(" (os error").next().unwrap_or(&text))
 }
 

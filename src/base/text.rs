@@ -28,6 +28,19 @@ pub fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Ite
         .unwrap_or_default()
 }
 
+/// What follows the words that a line starts with, however they are spaced.
+pub fn after_words<'a>(line: &'a str, words: &str) -> Option<&'a str> {
+    words
+        .split_whitespace()
+        .try_fold(line.trim(), |rest, word| Some(rest.strip_prefix(word)?.trim_start()))
+}
+
+/// Strips a prefix in any letter case.
+pub fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
 /// Drops the indentation that all lines share, and the blank lines at either end.
 pub fn dedent(text: &str) -> String {
     let lines: Vec<&str> =

@@ -45,7 +45,9 @@ pub fn diagram(text: &str) {
 /// Takes the bytes as an engine's replies to us, and as a controller's commands.
 pub fn gtp(bytes: &[u8]) {
     let mut lines = gtp::lines(bytes);
-    while let Ok((_, text)) = gtp::read_reply(bytes.len().is_multiple_of(2), || lines.next().context("")) {
+    while let Ok((_, text)) =
+        gtp::read_reply(bytes.len().is_multiple_of(2), || lines.next().context(""))
+    {
         assert!(!text.contains("\n\n") && gtp::lead(&text).is_none_or(f64::is_finite));
         let grid = Grid::new(19, 19).unwrap();
         if let Ok(point) = grid.parse_vertex(&text) {

@@ -9,6 +9,8 @@ environment.lab = setmetatable({
 }, { __index = lab })
 -- The word that names a file stands for its contents, so that no input can reach a real one.
 environment.go = setmetatable({ load = go.parse }, { __index = go })
+-- Thinking on a large board would take all the time.
+environment.go.board = function(size, options) return go.board(math.min(size, 4), options) end
 
 environment.io.stdin.read = function()
   assert(is_answered, "a command got no reply")

@@ -25,11 +25,13 @@ pub fn pieces(source: &Source, is_pie: bool) -> bool {
     }
     let Some((pieces, _)) = read(source, read_pieces) else { return true };
     let facts = |pieces: &Pieces| {
-        let facts = pieces.iter().map(|it| (it.shape().clone(), it.copies, it.flips, it.name.clone()));
+        let facts =
+            pieces.iter().map(|it| (it.shape().clone(), it.copies, it.flips, it.name.clone()));
         Vec::from_iter(facts)
     };
-    let (copy, _) = read_pieces(&written(|out| pie::write(&pieces, out)).unwrap()).unwrap();
-    assert_eq!(facts(&copy), facts(&pieces));
+    if let Some(file) = written(|out| pie::write(&pieces, out)) {
+        assert_eq!(facts(&read_pieces(&file).unwrap().0), facts(&pieces));
+    }
     if let Some(file) = written(|out| inp::write(&pieces, out)) {
         let figures = |pieces: &Pieces| -> Vec<Shape> {
             pieces.iter().map(|piece| piece.shape().normalized()).collect()

@@ -2,9 +2,9 @@
 
 use super::{read, written};
 use crate::base::source::Source;
-use crate::life::{Universe, apgcode};
 use crate::life::format::{self, Format};
 use crate::life::rule::Rule;
+use crate::life::{Universe, apgcode};
 
 /// A larger pattern takes too long to write cell by cell.
 const MOST_CELLS: u128 = 2000;
@@ -17,7 +17,8 @@ pub fn pattern(source: &Source, wanted: Format) -> bool {
     let is_small = universe.population() <= MOST_CELLS;
     let is_compact = universe.bounds().is_none_or(|rect| rect.width().max(rect.height()) < 200);
     // One other format each time is enough to try them all.
-    let others = [Format::Rle, Format::Plaintext, Format::Life105, Format::Life106, Format::Macrocell];
+    let others =
+        [Format::Rle, Format::Plaintext, Format::Life105, Format::Life106, Format::Macrocell];
     for format in [wanted, others[source.text().len() % others.len()]] {
         let is_quick = match format {
             Format::Macrocell => true,
@@ -29,7 +30,8 @@ pub fn pattern(source: &Source, wanted: Format) -> bool {
         let Some(file) = file.flatten() else { continue };
         let text = file.text();
         let copy = format::read(&file, None).unwrap_or_else(|error| panic!("{error:#}\n{text}"));
-        let facts = |it: &Universe| (it.rule().clone(), it.generation(), it.population(), it.bounds());
+        let facts =
+            |it: &Universe| (it.rule().clone(), it.generation(), it.population(), it.bounds());
         assert_eq!(facts(&copy), facts(&universe), "{text}");
         assert!(!is_small || copy.has_same_cells(&universe).unwrap(), "{text}");
     }

@@ -13,7 +13,7 @@ mod tests;
 
 use anyhow::Result;
 
-use crate::base::source::{Source, decode};
+use crate::base::source::Source;
 use crate::life::format::Format;
 
 const NAME: &str = "input";
@@ -24,7 +24,7 @@ pub fn check(target: &str, bytes: &[u8]) -> bool {
     // Under the usual cap, a few bytes of RLE may rightly take seconds to spell out.
     #[cfg(fuzzing)]
     crate::job::stop::set_memory_cap(4 << 20);
-    let source = || Source::new(NAME, decode(bytes));
+    let source = || Source::from_bytes(NAME, bytes.to_vec());
     match target {
         "rle" => return life::pattern(&source(), Format::Rle),
         "plaintext" => return life::pattern(&source(), Format::Plaintext),
@@ -70,7 +70,7 @@ fn read<T>(source: &Source, parse: impl FnOnce(&Source) -> Result<T>) -> Option<
 fn written(write: impl FnOnce(&mut dyn std::io::Write) -> Result<()>) -> Option<Source> {
     let mut bytes = Vec::new();
     write(&mut bytes).ok()?;
-    Some(Source::new("copy", decode(&bytes)))
+    Some(Source::from_bytes("copy", bytes))
 }
 
 /// Calls the function that a chunk of Lua returns. Each thread keeps one state for each chunk.

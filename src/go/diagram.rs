@@ -5,8 +5,11 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Board, Cell, Color, Edit, Grid, Rules};
+use super::{Board, Cell, Color, Edit, Grid, MAX_SIDE, Rules};
 use crate::base::source::{Line, Source};
+
+/// More than a line of any board has, with its frame and its numbers or letters.
+const MOST_MARKS: usize = 4 * MAX_SIDE;
 
 /// The set of cells that one point of a pattern accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +90,9 @@ impl<T> Diagram<T> {
                     fail(column, &format!("expected one of {legend}, got {c:?}"))
                 })?);
             }
-            if edges[3] {
+            if width.max(height + 1) > MAX_SIDE {
+                bail!(fail(0, &format!("a board has at most {MAX_SIDE} lines each way")));
+            } else if edges[3] {
                 bail!(fail(0, "this row is below the bottom edge"));
             } else if row.len() != width {
                 bail!(fail(
@@ -110,6 +115,7 @@ fn marks(line: Line) -> Vec<(usize, char)> {
     let mut marks: Vec<_> = (1..)
         .zip(line.text.chars())
         .filter(|&(_, c)| !c.is_whitespace() && !"()[]$".contains(c))
+        .take(MOST_MARKS)
         .collect();
     let is_digit = |mark: &&(usize, char)| mark.1.is_ascii_digit();
     // Digits at the end are a row's number only if the row also starts with one.
@@ -121,7 +127,7 @@ fn marks(line: Line) -> Vec<(usize, char)> {
 
 /// Whether a line is the letters of the columns.
 fn is_heading(marks: &[(usize, char)]) -> bool {
-    let letters: String = (0..marks.len().min(super::MAX_SIDE)).map(Grid::column_name).collect();
+    let letters: String = (0..marks.len().min(MAX_SIDE)).map(Grid::column_name).collect();
     marks.iter().map(|mark| mark.1.to_ascii_uppercase()).eq(letters.chars().take(marks.len()))
 }
 

@@ -62,7 +62,10 @@ pub fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
 }
 
 /// Whether a command succeeded, and the text of its reply, which ends at an empty line.
-pub fn read_reply(has_id: bool, mut next_line: impl FnMut() -> Result<String>) -> Result<(bool, String)> {
+pub fn read_reply(
+    has_id: bool,
+    mut next_line: impl FnMut() -> Result<String>,
+) -> Result<(bool, String)> {
     let mut reply = String::new();
     loop {
         let line = next_line()?;
@@ -127,13 +130,19 @@ impl Process {
         // A program that has gone is noticed below, by the end of its output.
         _ = self.commands.send(format!("{command}\n"));
         let started = Instant::now();
-        read_reply(command.starts_with(|c: char| c.is_ascii_digit()), || loop {
-            stop::check()?;
-            ensure!(started.elapsed() < timeout, "no answer in {} seconds", timeout.as_secs_f64());
-            match self.lines.recv_timeout(POLL) {
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => bail!(self.obituary()),
-                Ok(line) => return Ok(line),
+        read_reply(command.starts_with(|c: char| c.is_ascii_digit()), || {
+            loop {
+                stop::check()?;
+                ensure!(
+                    started.elapsed() < timeout,
+                    "no answer in {} seconds",
+                    timeout.as_secs_f64()
+                );
+                match self.lines.recv_timeout(POLL) {
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => bail!(self.obituary()),
+                    Ok(line) => return Ok(line),
+                }
             }
         })
     }
@@ -253,7 +262,8 @@ impl Engine {
     pub fn score(&mut self, board: &Board) -> Result<f64> {
         self.show(board)?;
         let reply = self.demand("final_score")?;
-        lead(&reply).with_context(|| format!("{}: \"{}\" is not a score", self.name, excerpt(&reply)))
+        lead(&reply)
+            .with_context(|| format!("{}: \"{}\" is not a score", self.name, excerpt(&reply)))
     }
 
     /// Asks the program to quit, and ends it if it does not.

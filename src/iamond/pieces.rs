@@ -12,6 +12,8 @@ use crate::base::text::did_you_mean;
 
 /// The most pieces in a set.
 pub const MAX_PIECES: usize = 100_000;
+/// The most cells in all the pieces of a set, each of which is kept in up to twelve directions.
+const MAX_SET_CELLS: usize = 2_000_000;
 /// The most copies of a piece: enough to fill the largest box with drafters.
 pub const MAX_COPIES: u32 = 2_000_000;
 
@@ -123,7 +125,14 @@ pub struct Pieces(Arc<[Piece]>);
 impl Pieces {
     pub fn new(pieces: Vec<Piece>) -> Result<Self> {
         ensure!(pieces.len() <= MAX_PIECES, "a set may have at most {MAX_PIECES} pieces");
+        Self::check_cells(pieces.iter().map(|piece| piece.shape.cells().len()).sum())?;
         Ok(Self(pieces.into()))
+    }
+
+    /// Lets a reader give up as soon as a set has too many cells.
+    pub fn check_cells(cells: usize) -> Result<()> {
+        ensure!(cells <= MAX_SET_CELLS, "a set may have at most {MAX_SET_CELLS} cells in all");
+        Ok(())
     }
 
     /// Checks a number that a user gave.

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -18,7 +19,8 @@ use sha2::{Digest, Sha256};
 
 use super::{Plan, Shard};
 use crate::base::save::save;
-use crate::base::source::{plain, read_bytes};
+use crate::base::source::{Source, plain, read_bytes};
+use crate::base::text::after_words;
 
 const MAGIC: &str = "gridlab checkpoint ";
 const VERSION: &str = "1";
@@ -91,30 +93,33 @@ impl Record {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        // Whatever we wrote we must read back, so only a packed file is held to the size limit.
-        let bytes = match path.is_file().then(|| fs::read(path)) {
-            Some(Ok(bytes)) if bytes.starts_with(MAGIC.as_bytes()) => bytes,
-            _ => read_bytes(path)?,
+        // Whatever we wrote we must read back, so a file that is as we left it has no limit of size.
+        let mut start = [0; MAGIC.len()];
+        let is_ours = path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == MAGIC.as_bytes();
+        let name = || path.display().to_string();
+        let bytes = match is_ours {
+            true => fs::read(path).map_err(plain).with_context(name)?,
+            false => read_bytes(path)?,
         };
-        Self::parse(&bytes).with_context(|| path.display().to_string())
+        Self::parse(&Source::from_bytes("", bytes)).with_context(name)
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = String::from_utf8_lossy(bytes);
-        let rest = text
-            .trim_start_matches('\u{feff}')
-            .strip_prefix(MAGIC)
-            .context("not a gridlab checkpoint")?;
-        let (head, body) =
-            rest.split_once('\n').context("the checkpoint is damaged: it is cut short")?;
-        let (version, sum) =
-            head.trim().split_once(' ').context("the checkpoint is damaged: it has no checksum")?;
+    fn parse(source: &Source) -> Result<Self> {
+        let mut lines = source.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty());
+        let head = lines.find_map(|line| after_words(line, MAGIC));
+        let head = head.context("not a gridlab checkpoint")?;
+        let body = lines.next().context("the checkpoint is damaged: it is cut short")?;
+        let (version, sum) = head
+            .split_once(char::is_whitespace)
+            .context("the checkpoint is damaged: it has no checksum")?;
         ensure!(
             version == VERSION,
             "the checkpoint has format version {version}, which needs a newer gridlab"
         );
         ensure!(
-            sum == digest(body.trim().as_bytes()),
+            sum.trim() == digest(body.as_bytes()) && lines.next().is_none(),
             "the checkpoint is damaged: its checksum does not match"
         );
         serde_json::from_str(body).context("the checkpoint is damaged")

@@ -5,6 +5,7 @@
 
 use anyhow::{Error, anyhow};
 
+use super::format::Builder;
 use super::geometry::Orientation;
 use super::sheet::Sheet;
 
@@ -71,7 +72,7 @@ pub fn decode(code: &str) -> Result<Sheet, (usize, Error)> {
             .map(|digit| (digit, at))
             .ok_or_else(|| (at, anyhow!("expected a digit or a letter")))
     });
-    let (mut sheet, mut x, mut top) = (Sheet::default(), 0, 0);
+    let (mut sheet, mut x, mut top) = (Builder::default(), 0, 0);
     while let Some((digit, at)) = digits.next().transpose()? {
         match digit {
             0..32 => {
@@ -92,6 +93,7 @@ pub fn decode(code: &str) -> Result<Sheet, (usize, Error)> {
             _ => (x, top) = (0, top + 5),
         }
     }
+    let sheet = sheet.finish().map_err(|cause| (0, cause))?;
     if body.is_empty() || prefix.starts_with("xs") && number != sheet.population() {
         return Err((
             0,

@@ -77,7 +77,7 @@ impl Sheet {
     /// Brings to life the cells of row `y` from `left` to `right`, unless memory would not hold them.
     pub fn add_run(&mut self, left: i64, right: i64, y: i64) -> Result<()> {
         let (first, last) = (left >> LEVEL, right >> LEVEL);
-        limit::check_blocks(self.slots() as u128 + (last - first) as u128)?;
+        limit::check_blocks(self.slots() as u128 + (last - first + 1) as u128)?;
         for x in first..=last {
             let from = if x == first { left & 31 } else { 0 };
             let to = if x == last { right & 31 } else { 31 };

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Result, anyhow};
 use mlua::{Function, Lua};
 
-use crate::base::source::{Source, decode};
+use crate::base::source::{Source, decode, guess_encoding};
 
 /// By chunk name: `@path` for a file, `=name` for anything else. Workers quote the host's chunks too.
 static TEXTS: Mutex<BTreeMap<String, Arc<Source>>> = Mutex::new(BTreeMap::new());
@@ -22,9 +22,10 @@ pub fn load(lua: &Lua, chunk_name: &str, bytes: &[u8]) -> Result<Function> {
     let text = decode(bytes);
     remember(chunk_name, &text);
     // Other encodings are left alone, because a Lua string holds whatever bytes were written.
-    let code =
-        if encoding_rs::Encoding::for_bom(bytes).is_some() { text.as_bytes() } else { bytes };
-    let code = code.strip_suffix(b"\x1a").unwrap_or(code);
+    let is_unicode = encoding_rs::Encoding::for_bom(bytes).is_some()
+        || !guess_encoding(bytes).is_ascii_compatible();
+    let code = if is_unicode { text.as_bytes() } else { bytes };
+    let code = code.trim_ascii_end().strip_suffix(b"\x1a").unwrap_or(code);
     let skipped = if code.starts_with(b"#") {
         code.iter().take_while(|byte| !b"\r\n".contains(byte)).count()
     } else {

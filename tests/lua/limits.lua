@@ -11,12 +11,13 @@ end
 
 -- Reads a file by a line of Lua in which `path` is its name.
 local function refuses(reader, path, cause)
-  t.temp("read.lua", ("local path = ...\nlocal _, why = pcall(function() %s end)\nprint(os.clock(), why)"):format(reader))
+  local script = "local path = ...\nlocal _, why = pcall(function() %s end)\nprint(os.clock(), why)"
+  t.temp("read.lua", script:format(reader))
   local run = "cd '%s' && ulimit -v 1000000 && %s --timeout 2m read.lua %s"
   local output = t.shell(run:format(t.temp "", t.binary, path))
-  if arg[1] == "times" then return io.write(path, "\t", reader:sub(1, 20), "\t", output:sub(1, 200)) end
+  if arg[1] == "times" then io.write(path, "\t", output) end
   t.contains(output, cause)
-  t.contains(output, reader:find "io.open" and "" or path)
+  if not reader:find "io.open" then t.contains(output, path) end
 end
 
 local function refuses_text(reader, name, text, cause)
@@ -84,20 +85,20 @@ local function macrocell(levels)
   end
   return table.concat(lines, "\n")
 end
-local far_apart = {}
-for row = 1, 1500 do
-  far_apart[row] = ("%d 0\n"):format(row * 32):gsub(" 0", " @")
+local row, cells = {}, {}
+for x = 1, 1500 do
+  row[x] = x * 32 .. " Y\n"
 end
-far_apart = table.concat(far_apart)
-local cells = {}
-for row = 1, 1500 do
-  cells[row] = far_apart:gsub("@", row * 32)
+for y = 1, 1500 do
+  cells[y] = table.concat(row):gsub("Y", y * 32)
 end
 for _, case in ipairs {
   { "run.rle", "x = 1, y = 1\n1000000000000000000o!", "memory cap" },
   { "count.rle", "x = 1, y = 1\n" .. ("9"):rep(100) .. "o!", "past 64 bits" },
   { "far.rle", "x = 1, y = 1\n9223372036854775808bo!", "64-bit" },
   { "blocks.rle", "x = 1, y = 1\n" .. ("32000o32$"):rep(1e4) .. "!", "memory cap" },
+  { "solid.rle", "x = 1, y = 1\n" .. ("100000o$"):rep(1e5) .. "!", "memory cap" },
+  { "lines.gz", gzip(("\n"):rep(MB)):rep(250), "limit of 32000000 lines" },
   { "old.rle", "#CXRLE Gen=9223372036854775808\nx = 1, y = 1\no!", "2^63 - 1" },
   { "grid.rle", "x = 1, y = 1, rule = B3/S23:T3000000000,1\no!", "0 to 2000000000" },
   { "rule.rle", "x = 1, y = 1, rule = B" .. ("3"):rep(10 * MB) .. "/S\no!", "at most 1000 characters" },
@@ -106,7 +107,7 @@ for _, case in ipairs {
   { "far.cells", "!Position: 9223372036854775807 0\nOO", "64-bit" },
   { "far.lif", "#Life 1.05\n#P 9223372036854775808 0\n*", "64-bit" },
   { "blocks.lif", "#Life 1.06\n" .. table.concat(cells), "memory cap" },
-  { "blocks.apg", "xp2_" .. ("1yz"):rep(2.2e6 // 1), "memory cap" },
+  { "blocks.apg", "xp2_" .. ("1yz"):rep(2.2e6), "memory cap" },
   { "itself.mc", "[M2]\n4 1 1 1 1\n", "node 1 has not been defined yet" },
   { "deep.mc", macrocell(121), "a level is from 1 to 120" },
   { "wide.mc", macrocell(120), "64-bit" },
@@ -127,7 +128,7 @@ for _, case in ipairs {
   { "lying.inp", "iNumPie= 1\n" .. full:rep(110000), "limit of 100000 pieces" },
   { "cells.inp", "iNumPie= 100000\n" .. full:rep(1e5), "at most 2000000 cells" },
   { "million.pie", "gridlab pieces 1\ncount 1000000\n" .. table.concat(pieces), "limit of 100000 pieces" },
-  { "cells.pie", ("gridlab pieces 1\ncount 3\npiece 0\n%spiece 1\n%spiece 2\n%s"):format(large, large, large), "2000000" },
+  { "cells.pie", "gridlab pieces 1\ncount 3\n" .. ("012"):gsub(".", "piece %0\n" .. large), "at most 2000000 cells" },
   { "copies.pie", "gridlab pieces 1\ncount 1\npiece 0\ncopies 3000000 3000000\n", "limit of 2000000" },
 } do
   refuses_text(readers.pieces, table.unpack(case))
@@ -150,7 +151,7 @@ for _, case in ipairs {
   { "deep.sgf", ("(;"):rep(10 * MB), "5000000 nodes" },
   { "setup.sgf", "(;SZ[52]AB" .. ("[aa:ZZ]"):rep(1e6) .. ")", "5000000 points" },
   { "long.sgf.gz", gzip "(;C[" .. zeros:rep(10000), "64 MB" },
-  { "name.sgf", "(;" .. ("a"):rep(MB) .. ("[]"):rep(1e6) .. ")", "at most 40 letters" },
+  { "name.sgf", "(;C[]" .. ("a"):rep(MB) .. ("[]"):rep(1e6) .. ")", "at most 40 letters" },
 } do
   refuses_text(readers.go, table.unpack(case))
 end

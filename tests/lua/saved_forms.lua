@@ -42,11 +42,13 @@ local function pattern(path)
 end
 local function box(path) return iamond.load_box(path):drawing() end
 local function pieces(path) return saved(iamond.load_pieces(path), "copy.pie") end
+local function json(path) return lab.json.decode(t.read(path)) end
+local function script(path) return (t.gridlab(("'%s'"):format(path))) end
 
 local glider = life.pattern("glider"):set_rule("B36/S23"):step(5):set_info { comments = {} }
 local puzzle = iamond.puzzle(iamond.box "rhombus", iamond.polyiamonds(6))
 local function square(n) return n * n end
-lab.map(3, square, { checkpoint = t.temp "clean.ckpt" })
+lab.map(3, square, { id = "squares", checkpoint = t.temp "clean.ckpt" })
 
 local formats = {
   { "a.rle", saved(glider, "a.rle"), pattern },
@@ -67,8 +69,8 @@ local formats = {
   end },
   { "a.txt", "X O .\n. X O\n", function(path) return go.board(t.read(path)):diagram() end, refuses_titles = true },
   { "a.ckpt", t.read(t.temp "clean.ckpt"), function(path) return lab.merge { path } end },
-  { "a.json", '{ "a": [1, 2],\n"b": "é" }\n', function(path) return lab.json.decode(t.read(path)) end, refuses_titles = true },
-  { "a.lua", "local a = 6\nprint(a * 7)\n", function(path) return (t.gridlab(("'%s'"):format(path))) end, remark = "-- " },
+  { "a.json", '{ "a": [1, 2],\n"b": "é" }\n', json, refuses_titles = true },
+  { "a.lua", "local a = 6\nprint(a * 7)\n", script, remark = "-- " },
 }
 
 lab.make_folder(t.temp "Mes données 囲碁")
@@ -93,6 +95,6 @@ local remarked = formats[10][2]:gsub("\n", " \x95\x5c\x82\xcc\x90\x7d\x81\x40\x8
 t.equal(pieces(t.temp("japanese.inp", remarked)), formats[11][2])
 
 -- Extensions in capitals choose the same format for saving.
-for name, thing in pairs { ["A.MC"] = glider, ["A.INP"] = puzzle:pieces(), ["A.BOX"] = puzzle:box(), ["A.SGF"] = go.board(9) } do
-  t.equal(saved(thing, name), saved(thing, name:lower()))
+for name, thing in pairs { MC = glider, INP = puzzle:pieces(), BOX = puzzle:box(), SGF = go.board(9) } do
+  t.equal(saved(thing, "A." .. name), saved(thing, "a." .. name:lower()))
 end

@@ -13,12 +13,15 @@ use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
 use super::{Game, Stream};
-use crate::base::source::{plain, unpack};
+use crate::base::source::{MAX_BYTES, plain, unpack};
 use crate::job::stop;
 
 /// A file larger than this is shared between threads game by game.
 const LARGE_FILE: u64 = 1 << 20;
 const TAR_BLOCK: u64 = 512;
+const MAX_TAR_HEADER: u64 = 1 << 20;
+/// An entry that is too large to read is passed over, unless it is this many times the whole archive.
+const MAX_PACKING: u64 = 100;
 
 /// A file, or a game of one, that could not be read.
 #[derive(Debug)]
@@ -140,6 +143,7 @@ enum Container {
     },
     Tar {
         name: String,
+        size: u64,
         reader: Box<dyn Read + Send>,
     },
 }
@@ -237,7 +241,7 @@ impl Collection {
                 entry
             }
             Container::Zip { .. } => (String::new(), Ok(None)),
-            Container::Tar { name, reader } => match tar_entry(name, reader) {
+            Container::Tar { name, size, reader } => match tar_entry(name, *size, reader) {
                 Ok(Some(entry)) => {
                     self.containers.push(container);
                     entry
@@ -273,6 +277,7 @@ impl Collection {
     fn enter(&mut self, path: PathBuf, is_folder: bool, kind: Kind) -> Result<Option<Member>> {
         let name = path.display().to_string();
         let open = || File::open(&path).map(BufReader::new).map_err(plain);
+        let size = || fs::metadata(&path).map(|file| file.len()).map_err(plain);
         let container = match kind {
             _ if is_folder => {
                 let real = fs::canonicalize(&path).map_err(plain)?;
@@ -284,9 +289,10 @@ impl Collection {
                 Container::Folder { entries: list(&path).map_err(plain)?, path, real }
             }
             Kind::Zip => Container::Zip { name, archive: ZipArchive::new(open()?)?, next: 0 },
-            Kind::Tar => Container::Tar { name, reader: Box::new(open()?) },
+            Kind::Tar => Container::Tar { name, size: size()?, reader: Box::new(open()?) },
             Kind::GzippedTar => Container::Tar {
                 name,
+                size: size()?,
                 reader: Box::new(BufReader::new(MultiGzDecoder::new(open()?))),
             },
             Kind::Foreign => return Err(foreign()),
@@ -328,25 +334,34 @@ fn packed_member(name: String, reader: impl Read, size: u64) -> Result<Option<Me
     }
 }
 
-/// Reads one entry of a tar archive, and leaves the reader at the next.
+/// Reads one entry of a tar archive of `archive_size` bytes on disk, and leaves the reader at the next.
 ///
 /// The crate's own iterator borrows its archive, so it cannot be kept between calls. But a tar is
 /// only its entries end to end, and what is left of one is an archive again.
 fn tar_entry(
     archive: &str,
+    archive_size: u64,
     reader: &mut dyn Read,
 ) -> io::Result<Option<(String, Result<Option<Member>>)>> {
-    let mut rest = tar::Archive::new(&mut *reader);
-    let Some(mut entry) = rest.entries()?.next().transpose()? else { return Ok(None) };
-    let (name, size) =
-        (format!("{archive}/{}", String::from_utf8_lossy(&entry.path_bytes())), entry.size());
-    let is_file = entry.header().entry_type().is_file();
-    let member = if is_file { packed_member(name.clone(), &mut entry, size) } else { Ok(None) };
-    while io::copy(&mut (&mut entry).take(LARGE_FILE), &mut io::sink())? > 0 {
+    // The crate holds a long name in memory, however long it claims to be.
+    let mut rest = tar::Archive::new((&mut *reader).take(MAX_TAR_HEADER));
+    let Some(entry) = rest.entries()?.next().transpose()? else { return Ok(None) };
+    let name = format!("{archive}/{}", String::from_utf8_lossy(&entry.path_bytes()));
+    let kind = entry.header().entry_type();
+    let size = if kind.is_gnu_sparse() { entry.header().entry_size()? } else { entry.size() };
+    // Going on to the next entry would mean unpacking all of this one.
+    if size > MAX_BYTES.max(archive_size.saturating_mul(MAX_PACKING)) {
+        let limit = MAX_BYTES >> 20;
+        return Err(io::Error::other(format!("{name} is far larger than the limit of {limit} MB")));
+    }
+    let mut content = (&mut *reader).take(size);
+    let member =
+        if kind.is_file() { packed_member(name.clone(), &mut content, size) } else { Ok(None) };
+    while io::copy(&mut (&mut content).take(LARGE_FILE), &mut io::sink())? > 0 {
         stop::check().map_err(io::Error::other)?;
     }
-    let padding = size.wrapping_neg() % TAR_BLOCK;
-    if io::copy(&mut reader.take(padding), &mut io::sink())? < padding {
+    let (missing, padding) = (content.limit(), size.wrapping_neg() % TAR_BLOCK);
+    if missing > 0 || io::copy(&mut reader.take(padding), &mut io::sink())? < padding {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     Ok(Some((name, member)))

@@ -10,6 +10,9 @@ use crate::base::source::guess_encoding;
 /// With `is_decoded`, the bytes are known to be UTF-8 whatever the game says.
 pub fn parse(bytes: &[u8], is_decoded: bool) -> Parsed {
     let mut parsed = syntax::parse(bytes, None);
+    if parsed.too_large {
+        return parsed;
+    }
     let (game, mut encoding) = (&bytes[..parsed.end], UTF_8);
     if !game.is_ascii() && !is_decoded {
         let label = parsed.raw_value(bytes, "CA");
@@ -100,8 +103,9 @@ fn decode_values(parsed: &mut Parsed, game: &[u8], encoding: &'static Encoding) 
         let (decoded, has_faults) = encoding.decode_without_bom_handling(&game[value.clone()]);
         first_fault = first_fault.or(has_faults.then_some(value.start));
         let start = text.len() as u32;
-        text.push_str(&decoded);
-        // Decoding may pair bytes otherwise than the parser did; the value must still not end in an escape.
+        // Decoding may pair bytes otherwise than the parser did. The value must still hold no bare
+        // bracket, and not end in an escape.
+        text.push_str(&syntax::escape_brackets(&decoded));
         if decoded.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
             text.push('\\');
         }

@@ -28,7 +28,7 @@ pub use collection::{Collection, Failure, Part};
 use place::Place;
 pub use replay::Replay;
 pub use stream::Stream;
-use syntax::{MAX_ITEMS, MAX_WARNINGS};
+use syntax::{MAX_ITEMS, MAX_NAME, MAX_WARNINGS};
 pub use tree::{NodeId, Tree};
 
 /// What a node does to the board.
@@ -63,7 +63,7 @@ impl Game {
         place: Place,
         mended: Vec<String>,
     ) -> Result<Game> {
-        if !tree.text.is_ascii() {
+        if !write::is_plain(&tree.text) {
             write::declare_utf8(&mut tree);
         }
         let grid = Grid::new(19, 19)?;
@@ -135,6 +135,7 @@ impl Game {
             is_name,
             "a property's name is capital letters, such as \"C\" or \"PB\", not {name:?}"
         );
+        ensure!(name.len() <= MAX_NAME, "a property's name has at most {MAX_NAME} letters");
         let before = self.tree.owned_pairs(node);
         self.tree.set(node, name, texts.iter().map(|text| values::escape(text)));
         self.survey.take();

@@ -206,7 +206,8 @@ impl Iterator for Stream {
 
 /// The encodings in which even SGF's punctuation cannot be found before decoding.
 fn whole_file_encoding(head: &[u8]) -> Option<&'static Encoding> {
-    if head.contains(&0x1b) && head.windows(3).any(|bytes| bytes == b"\x1b$B") {
+    let has = |part: &[u8]| memchr::memmem::find(head, part).is_some();
+    if head.contains(&0x1b) && has(b"\x1b$B") && !has(b"CA[UTF-8]") {
         return Some(ISO_2022_JP);
     }
     let start = &head[..head.len().min(4)];

@@ -11,6 +11,8 @@ use super::tree::{Entry, NodeId, Tree, widen};
 
 /// The most nodes and values, together, in one game.
 pub const MAX_ITEMS: usize = 5_000_000;
+/// The longest name of a property. An edited node holds a copy for each value.
+pub const MAX_NAME: usize = 40;
 /// The most warnings kept of each stage of reading a game.
 pub const MAX_WARNINGS: usize = 100;
 
@@ -71,6 +73,11 @@ fn opens_tree(bytes: &[u8], at: usize) -> bool {
     }
     let second = skip(bytes, first + 1, is_blank);
     bytes.get(second).is_none_or(|byte| b";()".contains(byte)) || name_at(bytes, second).is_some()
+}
+
+/// Whether only a game's root should have this property, so that it marks the start of a game.
+pub fn is_of_root(name: &[u8]) -> bool {
+    matches!(name, b"GM" | b"FF" | b"SZ" | b"CA")
 }
 
 /// Where the first game of `bytes` starts.
@@ -170,8 +177,7 @@ impl Parser<'_> {
     #[cold]
     fn opens_game(&self) -> bool {
         let start = skip(self.bytes, self.at + 1, |byte| is_blank(byte) || byte == b';');
-        matches!(name_at(self.bytes, start), Some(b"GM" | b"FF" | b"SZ" | b"CA"))
-            && opens_tree(self.bytes, self.at)
+        name_at(self.bytes, start).is_some_and(is_of_root) && opens_tree(self.bytes, self.at)
     }
 
     #[inline]
@@ -204,6 +210,9 @@ impl Parser<'_> {
             None => return,
         }
         let letters = &self.bytes[name.clone()];
+        if letters.len() > MAX_NAME {
+            self.fail(start, &format!("a property's name has at most {MAX_NAME} letters"));
+        }
         let is_move = matches!(letters, b"B" | b"W" | b"b" | b"w" | b"Black" | b"White");
         if !self.in_node || (is_move && self.node_has_move) {
             self.warn(start, "a node has no ';'");
@@ -345,7 +354,7 @@ fn tidy_name(name: &str) -> String {
     }
 }
 
-fn escape_brackets(value: &str) -> String {
+pub fn escape_brackets(value: &str) -> String {
     let (mut text, mut escaped) = (String::new(), false);
     for c in value.chars() {
         if c == ']' && !escaped {

@@ -3,11 +3,17 @@
 use anyhow::Result;
 
 use super::place::Place;
+use super::syntax::is_of_root;
 use super::{Game, NodeId, Tree, values};
 use crate::go::{Board, Color, Setup};
 
 /// A line is broken at the first node past this many bytes.
 const LINE: usize = 72;
+
+/// Whether text reads alike in every encoding. An escape character could pass for ISO-2022-JP.
+pub(super) fn is_plain(text: &str) -> bool {
+    text.is_ascii() && !text.contains('\x1b')
+}
 
 pub(super) fn declare_utf8(tree: &mut Tree) {
     if !tree.values(NodeId::ROOT, "CA").eq(["UTF-8"]) {
@@ -56,7 +62,7 @@ impl Game {
     /// The whole tree as SGF.
     pub fn to_sgf(&self) -> String {
         let text = sgf(&self.tree);
-        if text.is_ascii() || self.tree.values(NodeId::ROOT, "CA").eq(["UTF-8"]) {
+        if is_plain(&text) || self.tree.values(NodeId::ROOT, "CA").eq(["UTF-8"]) {
             return text;
         }
         let mut tree = self.tree.clone();
@@ -113,7 +119,18 @@ fn sgf(tree: &Tree) -> String {
 
 fn write_node(tree: &Tree, node: NodeId, text: &mut String) {
     text.push(';');
-    for (name, values) in tree.properties(node) {
+    let mut properties = tree.properties(node);
+    let is_variation =
+        || tree.parent(node).is_some_and(|parent| tree.children(parent).nth(1).is_some());
+    let opens_game = |property: &(&str, _)| is_of_root(property.0.as_bytes());
+    // A variation that starts as a game does would be read as the next game of the file.
+    if properties.first().is_some_and(opens_game) && is_variation() {
+        properties.sort_by_key(opens_game);
+        if opens_game(&properties[0]) {
+            text.push_str("N[]");
+        }
+    }
+    for (name, values) in properties {
         text.push_str(name);
         for value in values {
             text.extend(["[", &values::plain_line_ends(value), "]"]);

@@ -55,9 +55,14 @@ pub(super) fn read_lines<'a>(
 /// The rows of a shape from cell (0, 0). One with negative coordinates is moved to the origin first.
 pub fn rows(shape: &Shape) -> Vec<String> {
     let (low, high) = shape.bounds().unwrap_or_default();
-    if low.x < 0 || low.y < 0 || high.x.max(high.y) > MAX_SPAN {
-        return rows(&shape.normalized());
+    if low.x < 0 || low.y < 0 || high.x.max(high.y) >= MAX_SPAN {
+        return rows_in_place(&shape.normalized());
     }
+    rows_in_place(shape)
+}
+
+fn rows_in_place(shape: &Shape) -> Vec<String> {
+    let (_, high) = shape.bounds().unwrap_or_default();
     let mut rows = vec![String::new(); high.y as usize + 1];
     for &(cell, part) in shape.cells() {
         let row = &mut rows[cell.y as usize];

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{is_separator, read_digits};
 use crate::base::source::{Line, Source};
+use crate::base::text::strip;
 use crate::iamond::grid::{Cell, Part};
 use crate::iamond::pieces::{Copies, MAX_PIECES, Piece, Pieces};
 use crate::iamond::shape::Shape;
@@ -22,8 +23,7 @@ struct Block<'a> {
 
 /// What follows `word` at the start of `text`, in any letter case.
 fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    let (start, rest) = text.trim_start().split_at_checked(word.len())?;
-    start.eq_ignore_ascii_case(word).then_some(rest)
+    strip(text.trim_start(), word)
 }
 
 /// The number that `text` starts with, after any spaces and `=`.
@@ -61,10 +61,16 @@ pub fn read(source: &Source) -> Result<(Pieces, Vec<String>)> {
             format!("iNumPie is {declared}, but the file has {} pieces", blocks.len())
         ));
     }
-    let (mut pieces, mut warnings) = (Vec::new(), Vec::new());
+    let (mut pieces, mut cells, mut warnings) = (Vec::new(), 0, Vec::new());
     for (number, block) in blocks.iter().enumerate() {
         crate::job::stop::check()?;
         let piece = read_piece(source, number, block)?;
+        cells += piece.shape().cells().len();
+        Pieces::check_cells(cells).map_err(|cause| source.error(block.line, 0, cause))?;
+        pieces.push(piece);
+    }
+    for (number, (block, piece)) in blocks.iter().zip(&pieces).enumerate() {
+        crate::job::stop::check()?;
         for ((name, flag), truth) in FLAGS.iter().zip(block.flags).zip(piece.symmetry_flags()) {
             if let Some((line, said)) = flag.filter(|&(_, said)| said != truth) {
                 let has = if truth { "has" } else { "lacks" };
@@ -75,7 +81,6 @@ pub fn read(source: &Source) -> Result<(Pieces, Vec<String>)> {
                 warnings.push(source.error(line, 0, cause).to_string());
             }
         }
-        pieces.push(piece);
     }
     Ok((Pieces::new(pieces)?, warnings))
 }

@@ -18,15 +18,17 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::drawing;
 use crate::base::source::Source;
+use crate::base::text::after_words;
 use crate::iamond::grid::Direction;
 use crate::iamond::pieces::{Copies, MAX_PIECES, Piece, Pieces};
-use crate::iamond::shape::Shape;
+use crate::iamond::shape::{MAX_SPAN, Shape};
 
 const MAGIC: &str = "gridlab pieces";
 const VERSION: &str = "1";
+const MISMATCH: &str = "the directions listed are not those of the piece; compile it again";
 
 pub fn is_ours(source: &Source) -> bool {
-    source.lines().take(100).any(|line| line.text.trim_start().starts_with(MAGIC))
+    source.lines().take(100).any(|line| after_words(line.text, MAGIC).is_some())
 }
 
 pub fn write(pieces: &Pieces, out: &mut dyn Write) -> Result<()> {
@@ -49,6 +51,12 @@ pub fn write(pieces: &Pieces, out: &mut dyn Write) -> Result<()> {
             } else {
                 piece.pose(direction)
             };
+            ensure!(
+                figure
+                    .bounds()
+                    .is_some_and(|(low, high)| (high.x - low.x).max(high.y - low.y) < MAX_SPAN - 1),
+                "once turned, piece {number} passes the limit of {MAX_SPAN} columns and rows"
+            );
             writeln!(out, "direction {} {}", direction.number(), drawing::rows(figure).join("/"))?;
         }
     }
@@ -66,20 +74,19 @@ struct Draft {
 
 pub(super) fn read(source: &Source) -> Result<Pieces> {
     let mut lines = source.lines().filter(|line| !line.text.trim().is_empty());
-    let header =
-        lines.find_map(|line| Some((line.number, line.text.trim().strip_prefix(MAGIC)?.trim())));
+    let header = lines.find_map(|line| Some((line.number, after_words(line.text, MAGIC)?)));
     let (first, version) = header.context("not a .pie")?;
     ensure!(
         version == VERSION,
         source.error(first, 0, format!("format version '{version}' needs a newer gridlab"))
     );
-    let (mut drafts, mut count) = (Vec::new(), None);
+    let (mut drafts, mut count, mut cells) = (Vec::new(), None, 0);
     for line in lines {
         crate::job::stop::check()?;
         let (key, value) = first_word(line.text);
         let read = match key {
             "count" => number(value).map(|value| count = Some(value)),
-            _ => read_line(&mut drafts, line.number, key, value),
+            _ => read_line(&mut drafts, &mut cells, line.number, key, value),
         };
         read.map_err(|cause| source.error(line.number, 0, cause))?;
     }
@@ -111,7 +118,13 @@ fn number(text: &str) -> Result<u64> {
     text.parse().ok().with_context(|| format!("expected a number, not '{text:.20}'"))
 }
 
-fn read_line(drafts: &mut Vec<Draft>, line: usize, key: &str, value: &str) -> Result<()> {
+fn read_line(
+    drafts: &mut Vec<Draft>,
+    cells: &mut usize,
+    line: usize,
+    key: &str,
+    value: &str,
+) -> Result<()> {
     if key == "piece" {
         ensure!(number(value)? == drafts.len() as u64, "expected piece {}", drafts.len());
         ensure!(drafts.len() < MAX_PIECES, "past the limit of {MAX_PIECES} pieces");
@@ -137,6 +150,11 @@ fn read_line(drafts: &mut Vec<Draft>, line: usize, key: &str, value: &str) -> Re
         ("direction", _) => {
             ensure!(draft.figures.len() < 12, "a piece has at most 12 directions");
             let figure = drawing::read(&Source::new("the figure", rest))?;
+            match draft.figures.first() {
+                Some((_, first)) => ensure!(first.cells().len() == figure.cells().len(), MISMATCH),
+                None => *cells += figure.cells().len(),
+            }
+            Pieces::check_cells(*cells)?;
             draft.figures.push((Direction::new(number(word)?.min(1000) as i64)?, figure));
         }
         _ => bail!("expected piece, name, copies, flips or direction, not '{key:.20}'"),
@@ -150,9 +168,6 @@ fn finish(draft: Draft) -> Result<Piece> {
     (piece.name, piece.copies, piece.flips) = (draft.name, draft.copies, draft.flips);
     let listed = draft.figures.iter().map(|(direction, figure)| (*direction, figure.normalized()));
     let expected = piece.directions().map(|direction| (direction, piece.pose(direction).clone()));
-    ensure!(
-        listed.eq(expected),
-        "the directions listed are not those of the piece; compile it again"
-    );
+    ensure!(listed.eq(expected), MISMATCH);
     Ok(piece)
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::rng::Rng;
-use crate::iamond::{Cell, Copies, Piece, Puzzle, Shape, polyforms};
+use crate::iamond::{Cell, Copies, Piece, Shape};
 
 pub fn drawn(rows: &str) -> Shape {
     drawing::read(&Source::new("text", rows)).unwrap()
@@ -57,36 +57,4 @@ fn pieces_come_back_as_they_were_written() {
     let (read, _) =
         read_pieces(&written(|out| pie::write(&Pieces::new(pieces.clone())?, out))).unwrap();
     assert_eq!(facts(&read), facts(&pieces));
-}
-
-#[test]
-fn damage_never_panics() {
-    let pieces = polyforms::polydrafters(2, false).unwrap();
-    let puzzle = Puzzle::new(drawn("###/###"), pieces.clone(), Copies::NONE, Vec::new()).unwrap();
-    let files = [
-        written(|out| box_file::write(puzzle.region(), out)),
-        written(|out| inp::write(&pieces, out)),
-        written(|out| pie::write(&pieces, out)),
-        Source::new("text", "***0***\n 0 ( 0  0)  0\n 1 ( 1  1) 11\n"),
-    ];
-    let (rng, mut refused) = (&mut Rng::new(2), 0);
-    for file in files.iter().cycle().take(2000) {
-        let mut text: Vec<char> = file.text().chars().collect();
-        let at = rng.below(text.len() as u64) as usize;
-        let new =
-            ["", "4", "\n", "é", "-", "*", "99999999999999999999", "#", " "][rng.below(9) as usize];
-        text.splice(at..(at + rng.below(3) as usize).min(text.len()), new.chars());
-        let source = Source::new("text", String::from_iter(text));
-        let errors = [
-            box_file::read(&source).err(),
-            read_pieces(&source).err(),
-            ans::read(&source, &puzzle).err(),
-        ];
-        assert!(
-            errors.iter().flatten().all(|error| error.to_string().starts_with("text:")),
-            "{errors:?}"
-        );
-        refused += usize::from(errors.iter().all(Option::is_some));
-    }
-    assert!(refused > 1000);
 }

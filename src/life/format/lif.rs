@@ -4,12 +4,11 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 
-use super::{Fact, Header, comment_text, pair, plaintext, strip, tagged, write_comments};
+use super::{Builder, Fact, Header, comment_text, pair, plaintext, strip, tagged, write_comments};
 use crate::base::source::{Line, Source};
 use crate::job::stop;
 use crate::life::block::SIDE;
 use crate::life::rule::Rule;
-use crate::life::sheet::Sheet;
 use crate::life::{Run, Universe};
 
 /// Reads the comments and the rule, and passes on every other line that is not blank.
@@ -34,7 +33,7 @@ fn read_lines(
         } else if text.starts_with('#') && tagged(text, "#P").is_none() {
             header.fact_or_comment(source, line, comment_text(text))?;
         } else if line.number < start {
-            header.comment(text);
+            header.comment(source, line, text)?;
         } else {
             read(line)?;
         }
@@ -43,7 +42,7 @@ fn read_lines(
 }
 
 pub fn read_blocks(source: &Source, header: &mut Header) -> Result<Universe> {
-    let (mut sheet, mut corner) = (Sheet::default(), (0, 0));
+    let (mut sheet, mut corner) = (Builder::default(), (0, 0));
     read_lines(source, header, |line| {
         match tagged(line.text.trim(), "#P").map(|rest| (rest, pair::<i64>(rest))) {
             Some(("", _)) => corner = (0, 0),
@@ -64,18 +63,18 @@ pub fn read_blocks(source: &Source, header: &mut Header) -> Result<Universe> {
         }
         Ok(())
     })?;
-    header.universe(source, sheet)
+    header.universe(sheet.finish()?)
 }
 
 pub fn read_cells(source: &Source, header: &mut Header) -> Result<Universe> {
-    let mut sheet = Sheet::default();
+    let mut sheet = Builder::default();
     read_lines(source, header, |line| {
         let (x, y) = pair(line.text).ok_or_else(|| {
             source.error(line.number, 0, "expected a cell's x and y, each of 64 bits")
         })?;
         Ok(sheet.add_run(x, x, y).map_err(|cause| source.error(line.number, 0, cause))?)
     })?;
-    header.universe(source, sheet)
+    header.universe(sheet.finish()?)
 }
 
 pub fn write_blocks(universe: &Universe, out: &mut dyn Write) -> Result<()> {

@@ -4,7 +4,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Fact, Header, comment_text, strip, tagged, write_comments};
@@ -55,7 +55,7 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
         } else if strip(text, "[M2]").is_some() {
             started = true;
         } else {
-            header.comment(text);
+            header.comment(source, line, text)?;
         }
     }
     let Reader { mut store, mut entries } = reader;
@@ -76,7 +76,6 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
     };
     tree.collect();
     Universe::from_tree(tree, header.rule(), header.generation)
-        .with_context(|| source.name().to_owned())
 }
 
 impl Reader {

@@ -3,6 +3,7 @@
 //! Every format keeps the name, comments, rule, position and generation. One that has no field for
 //! something carries it in a comment such as `Generation: 100`, which other programs pass over.
 
+mod builder;
 mod lif;
 mod macrocell;
 mod plaintext;
@@ -15,13 +16,17 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub(super) use self::builder::Builder;
 use super::rule::Rule;
 use super::sheet::Sheet;
 use super::{Notes, Universe, apgcode, cycle, soup};
-use crate::base::source::{Line, Source};
+use crate::base::source::{Line, Located, Source};
+use crate::base::text::{printable, strip};
+use crate::job::stop::Stopped;
 
 /// The most cells that are written one by one; a macrocell file has no such limit.
 const MOST_WRITTEN: u128 = 1 << 30;
+const MOST_COMMENTS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -66,7 +71,8 @@ impl Format {
             {
                 Some(Format::Life105)
             }
-            Some(line) if apgcode::is_code(line) => Some(Format::Apgcode),
+            // The code may come after a title.
+            _ if data().take(2).any(apgcode::is_code) => Some(Format::Apgcode),
             Some(line) if pair::<i128>(line).is_some() => Some(Format::Life106),
             Some(line)
                 if plaintext::is_row(line) && !data().any(|line| line.contains(['$', '!'])) =>
@@ -100,7 +106,11 @@ pub fn read(source: &Source, rule: Option<Rule>) -> Result<Universe> {
                 "expected a pattern: RLE, plaintext, Life 1.05 or 1.06, macrocell or an apgcode";
             Err(source.error(line.map_or(0, |line| line.number), 0, cause).into())
         }
-    }?;
+    }
+    .map_err(|error| match error.is::<Located>() || error.is::<Stopped>() {
+        true => error,
+        false => error.context(source.name().to_owned()),
+    })?;
     *universe.notes_mut() = header.notes;
     Ok(universe)
 }
@@ -140,6 +150,8 @@ fn read_apgcode(source: &Source, header: &mut Header) -> Result<Universe> {
             header.fact_or_comment(source, line, comment_text(code))?;
         } else if sheet.is_some() {
             bail!(source.error(line.number, 0, "expected nothing after the apgcode"));
+        } else if !apgcode::is_code(code) {
+            header.comment(source, line, code)?;
         } else {
             sheet = Some(
                 apgcode::decode(code)
@@ -147,7 +159,7 @@ fn read_apgcode(source: &Source, header: &mut Header) -> Result<Universe> {
             );
         }
     }
-    header.place(source, sheet.unwrap_or_default(), None)
+    header.place(sheet.unwrap_or_default(), None)
 }
 
 /// All that a file says besides its cells.
@@ -189,8 +201,17 @@ impl Header {
         Ok(())
     }
 
-    fn comment(&mut self, text: &str) {
+    fn comment(&mut self, source: &Source, line: Line, text: &str) -> Result<()> {
+        ensure!(
+            self.notes.comments.len() < MOST_COMMENTS,
+            source.error(
+                line.number,
+                0,
+                format!("past the limit of {MOST_COMMENTS} lines of comments")
+            )
+        );
         self.notes.comments.push(text.trim_end().to_owned());
+        Ok(())
     }
 
     fn fact_or_comment(&mut self, source: &Source, line: Line, text: &str) -> Result<()> {
@@ -210,30 +231,24 @@ impl Header {
         } else if let Some(position) = value("Position:").and_then(pair) {
             self.position = Some(position);
         } else {
-            self.comment(text);
+            self.comment(source, line, text)?;
         }
         Ok(())
     }
 
     /// Makes a universe of cells that were read from the position, or else from (0, 0). Golly centres
     /// those on a bounded grid, by their declared `size` if they have one.
-    fn place(
-        &self,
-        source: &Source,
-        mut sheet: Sheet,
-        size: Option<(i128, i128)>,
-    ) -> Result<Universe> {
+    fn place(&self, mut sheet: Sheet, size: Option<(i128, i128)>) -> Result<Universe> {
         if let (None, Some(bounds)) = (self.position, sheet.bounds()) {
             let (width, height) =
                 size.unwrap_or((i128::from(bounds.right) + 1, i128::from(bounds.bottom) + 1));
             sheet = soup::centred(sheet, width, height, &self.rule());
         }
-        self.universe(source, sheet)
+        self.universe(sheet)
     }
 
-    fn universe(&self, source: &Source, sheet: Sheet) -> Result<Universe> {
+    fn universe(&self, sheet: Sheet) -> Result<Universe> {
         Universe::from_sheet(sheet, self.rule(), self.generation)
-            .with_context(|| source.name().to_owned())
     }
 }
 
@@ -284,7 +299,8 @@ fn write_comments(
         lines.push(line.replacen(':', " :", looks_like_fact(line).into()));
     }
     for line in lines {
-        writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+        // Control characters could pass for UTF-16, or for the end of the file.
+        writeln!(out, "{}", printable(format!("{prefix}{line}").trim_end()))?;
     }
     Ok(())
 }
@@ -314,13 +330,6 @@ fn tagged<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
     strip(line, tag)
         .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
         .map(str::trim)
-}
-
-/// Strips a prefix in any letter case.
-fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-        .map(|(_, rest)| rest)
 }
 
 /// Two numbers, with white space or a comma between.

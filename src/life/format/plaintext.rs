@@ -4,11 +4,10 @@ use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Fact, Header, comment_text, write_comments};
+use super::{Builder, Fact, Header, comment_text, write_comments};
 use crate::base::source::{Line, Source};
 use crate::job::stop;
 use crate::life::geometry::coordinate;
-use crate::life::sheet::Sheet;
 use crate::life::{Run, Universe};
 
 /// The largest bounding box that is drawn, which is as much as can be read back.
@@ -26,13 +25,20 @@ pub fn is_row(line: &str) -> bool {
     line.chars().all(|symbol| state(symbol).is_some())
 }
 
+/// Whether a line is mostly letters that stand for no cell, and so is no row with a slip in it.
+fn is_prose(line: &str) -> bool {
+    let letters =
+        line.chars().filter(|&c| c.is_alphabetic() && state(c).is_none() && c != 'b').count();
+    letters >= 3 && 2 * letters > line.chars().filter(|c| !c.is_whitespace()).count()
+}
+
 /// Adds a row of cells that starts at (x, y), once `indent` characters are dropped from its line.
 pub fn read_row(
     source: &Source,
     line: Line,
     indent: usize,
     (x, y): (i128, i128),
-    sheet: &mut Sheet,
+    sheet: &mut Builder,
 ) -> Result<()> {
     stop::check()?;
     for (i, symbol) in line.text.trim_end().chars().skip(indent).enumerate() {
@@ -62,11 +68,16 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
     let is_drawn = |line: &Line| !line.text.trim().is_empty() && !is_comment(line.text.trim());
     let first_comment =
         source.lines().find(|line| line.text.trim().starts_with('!')).map_or(0, |line| line.number);
-    let is_title = |line: &Line| line.number < first_comment && !is_row(line.text.trim());
+    let first_row = source.lines().find(|line| is_drawn(line) && is_row(line.text.trim()));
+    let first_row = first_row.map_or(0, |line| line.number);
+    let is_title = |line: &Line| {
+        line.number < first_comment && !is_row(line.text.trim())
+            || line.number < first_row && is_prose(line.text)
+    };
     let rows = source.lines().filter(|line| is_drawn(line) && !is_title(line));
     let indent = rows.map(indentation).min().unwrap_or(0);
 
-    let (mut sheet, mut row) = (Sheet::default(), 0);
+    let (mut sheet, mut row) = (Builder::default(), 0);
     for line in source.lines() {
         let text = line.text.trim();
         if is_comment(text) && row == 0 {
@@ -76,16 +87,16 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
                 text.strip_prefix('!').unwrap_or_else(|| comment_text(text)),
             )?;
         } else if is_comment(text) {
-            header.comment(&text[1..]);
+            header.comment(source, line, &text[1..])?;
         } else if is_title(&line) {
-            header.comment(text);
+            header.comment(source, line, text)?;
         } else if row > 0 || is_drawn(&line) {
             let (x, y) = header.position.unwrap_or_default();
             read_row(source, line, indent, (x.into(), i128::from(y) + row), &mut sheet)?;
             row += 1;
         }
     }
-    header.place(source, sheet, None)
+    header.place(sheet.finish()?, None)
 }
 
 pub fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {

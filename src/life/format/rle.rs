@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 
-use super::{Header, comment_text, one_line, pair, position, strip, tagged, write_comments};
+use super::{
+    Builder, Header, comment_text, one_line, pair, position, strip, tagged, write_comments,
+};
 use crate::base::source::{Line, Source};
 use crate::job::stop;
 use crate::life::geometry::coordinate;
-use crate::life::sheet::Sheet;
 use crate::life::{Run, Universe};
 
 const LINE_LENGTH: usize = 70;
@@ -35,15 +36,19 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
             continue;
         }
         if body.is_finished {
-            header.comment(if text.starts_with('#') { comment_text(text) } else { text });
+            header.comment(
+                source,
+                line,
+                if text.starts_with('#') { comment_text(text) } else { text },
+            )?;
         } else if text.starts_with('#') && last > 0 {
-            header.comment(comment_text(text));
+            header.comment(source, line, comment_text(text))?;
         } else if text.starts_with('#') {
             read_hash_line(source, line, header)?;
         } else if Some(line.number) == size_line {
             size = read_size_line(source, line, header)?;
         } else if Some(line.number) < size_line {
-            header.comment(text);
+            header.comment(source, line, text)?;
         } else {
             body.read(line.text, header)
                 .map_err(|(column, cause)| source.error(line.number, column, cause))?;
@@ -60,7 +65,7 @@ pub fn read(source: &Source, header: &mut Header) -> Result<Universe> {
             "the pattern ends without its !, so it may be cut short"
         ));
     }
-    header.place(source, body.sheet, size)
+    header.place(body.sheet.finish()?, size)
 }
 
 fn read_hash_line(source: &Source, line: Line, header: &mut Header) -> Result<()> {
@@ -90,7 +95,11 @@ fn read_hash_line(source: &Source, line: Line, header: &mut Header) -> Result<()
     } else if let Some(author) = tagged(text, "#O").filter(|_| header.notes.author.is_none()) {
         header.notes.author = Some(author.to_owned());
     } else {
-        header.comment(tagged(text, "#N").or(tagged(text, "#O")).unwrap_or(comment_text(text)));
+        header.comment(
+            source,
+            line,
+            tagged(text, "#N").or(tagged(text, "#O")).unwrap_or(comment_text(text)),
+        )?;
     }
     Ok(())
 }
@@ -123,7 +132,7 @@ fn read_size_line(
 
 #[derive(Default)]
 struct Body {
-    sheet: Sheet,
+    sheet: Builder,
     x: i128,
     y: i128,
     /// A count may be broken by a line end.

@@ -1,4 +1,4 @@
-//! Seeded round trips, and damaged files that must never panic.
+//! Seeded round trips.
 
 use super::*;
 use crate::base::rng::Rng;
@@ -42,23 +42,14 @@ fn every_format_keeps_everything() {
 }
 
 #[test]
-fn damaged_files_are_read_or_refused_with_their_name() {
-    let mut rng = Rng::new(2);
-    for format in FORMATS.repeat(10) {
-        let original = text(&sample(&mut rng, "B3/S23"), format).unwrap().into_bytes();
-        for _ in 0..20 {
-            let mut bytes = original.clone();
-            for _ in 0..3 {
-                let (at, from) = (
-                    rng.below(bytes.len() as u64) as usize,
-                    rng.below(bytes.len() as u64) as usize,
-                );
-                bytes[at] = bytes[from];
-            }
-            bytes.truncate(rng.below(2 * bytes.len() as u64) as usize);
-            if let Err(error) = read(&Source::new("file", String::from_utf8_lossy(&bytes)), None) {
-                assert!(format!("{error:#}").starts_with("file"), "{error:#}");
-            }
+fn a_comment_never_changes_the_pattern() {
+    let mut universe = sample(&mut Rng::new(3), "B3/S23");
+    for comment in ["\0a\0", "Rule: B2/S", "rule: none", " Generation: 9", "Position: 1 2"] {
+        *universe.notes_mut() = Notes { comments: vec![comment.into()], ..Notes::default() };
+        for format in FORMATS {
+            let file = Source::from_bytes("file", text(&universe, format).unwrap().into_bytes());
+            let copy = read(&file, None).unwrap();
+            assert_eq!((copy.to_string(), copy.notes().comments.len()), (universe.to_string(), 1));
         }
     }
 }

@@ -5,6 +5,9 @@ use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, STANDARD_NO_PAD};
 
 use super::{CENTRE, ENTRIES, Table, hensel};
+use crate::base::text::strip;
+
+const LONGEST: usize = 1000;
 
 /// The neighbours that count, as bits of a table index.
 pub const MOORE: usize = 0b111_101_111;
@@ -29,8 +32,9 @@ const NAMED: [(&str, &str); 12] = [
 
 /// Reads a rule without white space or a grid.
 pub fn parse(text: &str) -> Result<Table> {
-    if text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map")) {
-        return parse_map(&text[3..]);
+    ensure!(text.len() <= LONGEST, "a rule has at most {LONGEST} characters");
+    if let Some(map) = strip(text, "map") {
+        return parse_map(map);
     }
     let text = text.to_ascii_lowercase();
     let name: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
