@@ -4,6 +4,8 @@
 #![warn(missing_docs)]
 
 mod base;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod go;
 mod host;
 mod iamond;
