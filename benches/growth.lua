@@ -29,7 +29,7 @@ local function row(name, small, job, large)
     local work, seconds = output:match "^(%S+)\t(%S+)"
     return assert(tonumber(work)), assert(tonumber(seconds))
   end
-  large = large or 10 * small
+  large = large or (10 * small)
   return {
     name = "growth: " .. name,
     peer_name = "a tenth of it, ten times",
