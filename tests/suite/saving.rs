@@ -58,17 +58,18 @@ fn a_signal_in_the_middle_leaves_the_old_file() {
         ("a.lif", "life.parse(('30000o$'):rep(1000) .. '!'):save('a.lif', { format = 'life106' })"),
         (
             "a.gif",
-            "life.random({ width = 300, height = 300 }):save('a.gif', { generations = 9000 })",
+            "u = life.random { width = 99, height = 99, rule = 'B2/S:T99,99' }; u:save('a.gif', { generations = 9000, region = { -49, -49, 99, 99 }, scale = 2 })",
         ),
         (
             "a.ans",
-            "iamond.puzzle(iamond.hexagon(9), iamond.pieces { { '##', copies = 243 } }):solve { output = 'a.ans' }",
+            "iamond.puzzle(iamond.hexagon(4), iamond.pieces { { '##', copies = 48 } }):solve { output = 'a.ans' }",
         ),
     ];
     for (name, save) in saves {
         for (sent, status) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
             let home = Home::new();
-            let child = home.write(name, "old").command(&["-e", save]).spawn().unwrap();
+            let child =
+                home.write(name, "old").command(&["--timeout", "2m", "-e", save]).spawn().unwrap();
             let has_begun = |new: &String| {
                 new != name && fs::metadata(home.path(new)).is_ok_and(|file| file.len() > 0)
             };
