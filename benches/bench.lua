@@ -66,11 +66,4 @@ function bench.rust_peer(name)
   return bench.quote(crate .. "/target/release/" .. name)
 end
 
----The most memory that a shell command held at once, in megabytes. It needs Debian's `time`.
----@param command string
----@return number
-function bench.peak_megabytes(command)
-  return bench.shell(("/usr/bin/time -f '\\n%%M' %s 2>&1 >/dev/null | tail -n 1"):format(command)) / 1024
-end
-
 return bench

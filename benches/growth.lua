@@ -12,12 +12,13 @@ local work = (function() %s end)()
 print(work, os.clock() - began)]]
 
 ---@param name string
----@param small integer
+---@param peer_name string
 ---@param job string
----@param large? integer The size that gives ten times the work, if that is not ten times the size.
+---@param sizes integer[] The large one and the small.
+---@param factor integer How many times as much work the large one is.
 ---@return Row
-local function row(name, small, job, large)
-  local peaks = {}
+local function compare(name, peer_name, job, sizes, factor)
+  local peaks, large, small = {}, sizes[1], sizes[2]
   ---@param size integer
   ---@return number
   ---@return number
@@ -29,20 +30,29 @@ local function row(name, small, job, large)
     local work, seconds = output:match "^(%S+)\t(%S+)"
     return assert(tonumber(work)), assert(tonumber(seconds))
   end
-  large = large or (10 * small)
   return {
     name = "growth: " .. name,
-    peer_name = "a tenth of it, ten times",
+    peer_name = peer_name,
+    rounds = 3,
     target = 0.8,
     needs = memory.needs,
     ours = function() return run(large) end,
     peer = function()
       local work, seconds = run(small)
-      return 10 * work, 10 * seconds
+      return factor * work, factor * seconds
     end,
     agree = function(ours, peers) return math.abs(ours / peers - 1) < 0.03 end,
-    note = function() return ("%.0f MB, against %.0f MB for a tenth"):format(peaks[large], peaks[small]) end,
+    note = function() return ("%.0f MB against %.0f MB"):format(peaks[large], peaks[small]) end,
   }
+end
+
+---@param name string
+---@param small integer
+---@param job string
+---@param large? integer The size that gives ten times the work, if that is not ten times the size.
+---@return Row
+local function row(name, small, job, large)
+  return compare(name, "a tenth of it, ten times", job, { large or (10 * small), small }, 10)
 end
 
 -- It has 267 million answers, of 75 pieces each.
@@ -86,7 +96,49 @@ local function objects(setup, make)
   return ("%s start() local kept = {} for i = 1, n do kept[i] = %s end return #kept"):format(setup, make)
 end
 
+local SOUP = [[
+local u = life.random { width = n, height = n, seed = 2 }
+start()
+u:step(1000, { threads = 1 })
+return n * n]]
+
+-- In this rule nothing ever settles.
+local BOILING = [[
+local u = life.random { width = 512, height = 512, seed = 2, rule = "B2/S:T512,512" }
+start()
+return u:step(n, { threads = 1 }):generation()]]
+
+local FILES = [[
+local u = life.random { width = n, height = n, seed = 2 }
+start()
+for _, format in ipairs { "rle", "macrocell", "plaintext" } do
+  u:save(path, { format = format })
+  assert(life.load(path) == u)
+end
+return n * n]]
+
+local GLIDER = 'start() return life.pattern("glider"):step(n, { engine = "tiles" }):generation()'
+
+-- Eight gliders in convoy, `n` cells apart.
+local GLIDERS = [[
+local u = life.new()
+for i = 1, 8 do u:paste(life.pattern "glider", i * n, -i * n) end
+start()
+u:step(400000, { engine = "tiles" })
+for _ = 1, 1000 do
+  local copy = life.parse(u:clone():step(100):rle())
+  assert(copy:hash() and copy:stabilize() and copy:census().xq4_153 == #copy:components())
+end
+return u:step(1 << 40):population()]]
+
 return {
+  row("a 4096² soup", 1295, SOUP, 4096),
+  row("50,000 generations of a torus", 5000, BOILING),
+  row("a glider on tiles for 10 million generations", 1000000, GLIDER),
+  row("a 2048² soup saved and read in three formats", 648, FILES, 2048),
+  row("a search of 30,000 soups", 3000, "start() return life.search { soups = n, seed = 'k_grow', threads = 1 }.soups"),
+  row("100,000 universes kept", 10000, objects("", "life.soup(tostring(i))")),
+  compare("gliders a billion cells apart", "the same 40 cells apart", GLIDERS, { 1000000000, 40 }, 1),
   row("200,000 tilings counted", 20000, LOZENGES .. "start() return puzzle:solve { limit = n, threads = 1 }.answers"),
   row(
     "100,000 tilings listed lazily",

@@ -1,12 +1,13 @@
 -- The Life rows: both engines against Golly's, `auto` against the better of them, and the soup search.
 
 local bench = require "bench"
+local memory = require "memory"
 
 local PATTERNS = "/usr/share/golly/Patterns/"
 local SEARCH_SOUPS = 7000
 
 ---@return string?
-local function needs_golly() return bench.debian("bgolly", "golly") or bench.debian("/usr/bin/time", "time") end
+local function needs_golly() return bench.debian("bgolly", "golly") or memory.needs() end
 
 local scratch = setmetatable({}, {
   __gc = function(paths)
@@ -32,21 +33,26 @@ end
 ---@field generations integer
 ---@field engine string The engine that stands against bgolly.
 ---@field best? string Our better engine, if it is the other one.
----@field target number
----@field slow? boolean
+---@field target? number
+---@field cells? integer The area of a soup.
+---@field turns? table<string, {[1]: string, [2]: number}[]> What each side has returned so far.
 
----A half-alive square, written once for both sides to load.
+---A job on a random square, which is written once for both sides to load.
+---@param name string
+---@param target number?
 ---@param side integer
----@param rule string
----@return fun(): string
-local function soup(side, rule)
-  return function()
-    local key = side .. rule
-    if not scratch[key] then
-      life.random({ width = side, height = side, rule = rule, seed = 1 }):save(scratch_file(key))
-    end
-    return scratch[key]
+---@param options? {rule?: string, density?: number, seed?: integer}
+---@return LifeJob
+local function soup(name, target, side, options)
+  options = options or {}
+  local recipe = { width = side, height = side, rule = options.rule, density = options.density }
+  recipe.seed = options.seed or 1
+  ---@return string
+  local function file()
+    if not scratch[name] then life.random(recipe):save(scratch_file(name)) end
+    return scratch[name]
   end
+  return { name = name, file = file, generations = 1000, engine = "tiles", target = target, cells = side * side }
 end
 
 ---@param name string
@@ -88,27 +94,62 @@ local function golly(job)
   end
 end
 
----@param code string
----@return number
-local function peak(code) return bench.peak_megabytes(bench.gridlab .. " -e " .. bench.quote(code)) end
+local TORUS = soup("2048² torus", 200, 2048, { rule = "B3/S23:T2048,2048" })
 
----@param job LifeJob
+---The bare vector loop on the torus.
 ---@return string
-local function memory(job)
+---@return number
+local function bare_loop()
+  if not scratch.cells then life.load(TORUS.file()):save(scratch_file "cells", { format = "plaintext" }) end
+  local output = bench.shell(("%s %s 2048 1000"):format(bench.rust_peer "bare_life", bench.quote(scratch.cells)))
+  local population, seconds = output:match "(%d+) (%S+)"
+  return population, assert(tonumber(seconds))
+end
+
+---@return boolean
+local function has_bare_loop() return os.execute "grep -qw avx2 /proc/cpuinfo" == true end
+
+---The bare loop's cells a second, at its best.
+local bare_rate
+
+---Peak memory, and for a soup its cells a second, as a share of the bare loop's.
+---@param job LifeJob
+---@param seconds number
+---@return string
+local function note(job, seconds)
   local code = ("life.load(%q):step(%d, { engine = %q, threads = 1 })"):format(job.file(), job.generations, job.engine)
-  return ("peak %.0f MB, against %.0f MB"):format(peak(code), bench.peak_megabytes(golly_command(job, job.generations)))
+  local peaks = memory.note(code, (select(3, memory.shell(golly_command(job, job.generations) .. " 2>&1"))))
+  if not (job.cells and has_bare_loop()) then return peaks end
+  for _ = 1, bare_rate and 0 or 9 do
+    bare_rate = math.max(bare_rate or 0, 2048 * 2048 * 1000 / select(2, bare_loop()))
+  end
+  local rate = job.cells * job.generations / seconds
+  local share = "%s; %.0f G cells/s, %.0f%% of the bare loop's %.0f"
+  return share:format(peaks, rate / 1e9, 100 * rate / bare_rate, bare_rate / 1e9)
+end
+
+---Keeps each turn of one side of a job, for the mean of several jobs.
+---@param job LifeJob
+---@param side string
+---@return string
+---@return number
+local function take_turn(job, side)
+  job.turns = job.turns or { ours = {}, golly = {} }
+  local result, seconds = (side == "ours" and ours(job, job.engine) or golly(job))()
+  table.insert(job.turns[side], { result, seconds })
+  return result, seconds
 end
 
 local breeder = golly_pattern "Life/Breeders/breeder.lif"
 
 ---@type LifeJob[]
 local jobs = {
-  { name = "2048² soup", file = soup(2048, "B3/S23"), generations = 1000, engine = "tiles", target = 8 },
-  { name = "4096² soup", file = soup(4096, "B3/S23"), generations = 1000, engine = "tiles", target = 8 },
+  soup("2048² soup", 8, 2048),
+  soup("4096² soup", 8, 4096),
   { name = "breeder", file = breeder, generations = 10000, engine = "tiles", best = "hashlife", target = 5 },
-  { name = "2048² in B36/S23", file = soup(2048, "B36/S23"), generations = 1000, engine = "tiles", target = 5 },
-  { name = "2048² in B3/S23-a4i", file = soup(2048, "B3/S23-a4i"), generations = 1000, engine = "tiles", target = 2 },
-  { name = "2048² torus", file = soup(2048, "B3/S23:T2048,2048"), generations = 1000, engine = "tiles", target = 200 },
+  soup("2048² in B36/S23", 5, 2048, { rule = "B36/S23" }),
+  soup("2048² in B3/S23-a4i", 2, 2048, { rule = "B3/S23-a4i" }),
+  TORUS,
 }
 local first_hashlife = #jobs + 1
 for file, exponent in lab.sorted {
@@ -122,27 +163,47 @@ for file, exponent in lab.sorted {
   jobs[#jobs + 1] = { name = name, file = path, generations = 1 << exponent, engine = "hashlife", target = 1 }
 end
 
+-- Nothing was tuned on these.
+local others = {
+  soup("3000² soup of 20%", nil, 3000, { density = 0.2, seed = 7 }),
+  soup("1500² soup of 8%", nil, 1500, { density = 0.08, seed = 8 }),
+  soup("1500² in B368/S245", nil, 1500, { rule = "B368/S245", density = 0.35, seed = 9 }),
+  soup("1500² in B2e3ai4arw5678/S3-an4ar5i678", nil, 1500, { rule = "B2e3ai4arw5678/S3-an4ar5i678", seed = 10 }),
+}
+
 local rows = {}
-for _, job in ipairs(jobs) do
+for _, job in ipairs(table.move(others, 1, #others, #jobs + 1, { table.unpack(jobs) })) do
   rows[#rows + 1] = {
     name = "life: " .. job.name,
     peer_name = job.engine == "hashlife" and "bgolly HashLife" or "bgolly QuickLife",
-    ours = ours(job, job.engine),
-    peer = golly(job),
+    ours = function() return take_turn(job, "ours") end,
+    peer = function() return take_turn(job, "golly") end,
     target = job.target,
     needs = needs_golly,
-    note = function() return memory(job) end,
+    note = function(seconds) return note(job, seconds) end,
   }
 end
 
----Runs one side of each HashLife job, and returns the results and the geometric mean of the times.
----@param side fun(job: LifeJob): fun(): string, number
+rows[#rows + 1] = {
+  name = "life: 2048² torus against the limit",
+  peer_name = "a bare AVX2 loop",
+  ours = ours(TORUS, "tiles"),
+  peer = bare_loop,
+  needs = function() return not has_bare_loop() and "it needs a processor with AVX2" or nil end,
+}
+
+---Each call gives the results and the geometric mean of the next turns of the HashLife jobs. Turns
+---that their own rows have taken are not taken again.
+---@param side string
 ---@return fun(): string, number
 local function over_hashlife(side)
+  local round = 0
   return function()
+    round = round + 1
     local results, product = {}, 1
     for i = first_hashlife, #jobs do
-      local result, seconds = side(jobs[i])()
+      if not (jobs[i].turns and jobs[i].turns[side][round]) then take_turn(jobs[i], side) end
+      local result, seconds = table.unpack(jobs[i].turns[side][round])
       results[#results + 1], product = result, product * seconds
       collectgarbage()
     end
@@ -151,13 +212,13 @@ local function over_hashlife(side)
 end
 
 rows[#rows + 1] = {
-  name = "life: those five, in the geometric mean",
+  name = "life: the five HashLife patterns, in the geometric mean",
   peer_name = "bgolly HashLife",
-  ours = over_hashlife(function(job) return ours(job, "hashlife") end),
-  peer = over_hashlife(golly),
+  ours = over_hashlife "ours",
+  peer = over_hashlife "golly",
   target = 2,
   needs = needs_golly,
-  slow = true,
+  rounds = 3,
 }
 
 for _, job in ipairs(jobs) do
@@ -167,6 +228,7 @@ for _, job in ipairs(jobs) do
     ours = ours(job, "auto"),
     peer = ours(job, job.best or job.engine),
     target = 1 / 1.3,
+    rounds = job.engine == "hashlife" and 3 or 9,
     needs = needs_golly,
   }
 end
@@ -204,10 +266,11 @@ rows[#rows + 1] = {
 ---Returns how many soups settled.
 ---@param soups integer
 ---@param threads integer
+---@param seed? string
 ---@return fun(): integer, number
-local function search(soups, threads)
+local function search(soups, threads, seed)
   return function()
-    local options = { soups = soups, seed = "k_bench", threads = threads }
+    local options = { soups = soups, seed = seed or "k_bench", threads = threads }
     return bench.time(function() return soups - life.search(options).unsettled_count end)
   end
 end
@@ -229,22 +292,24 @@ rows[#rows + 1] = {
 }
 
 -- apgsearch is not packaged, so QuickLife's time for the first row serves as the yardstick.
-rows[#rows + 1] = {
-  name = "life: census of 7,000 soups",
-  peer_name = "bgolly on the 2048² soup, in which apgsearch does 5,500",
-  ours = search(SEARCH_SOUPS, 1),
-  peer = golly(jobs[1]),
-  agree = function(settled, population)
-    return settled > 0.999 * SEARCH_SOUPS and population == ours(jobs[1], "tiles")()
-  end,
-  target = 1,
-  needs = needs_golly,
-  note = function()
-    local code = "life.search { soups = %d, seed = 'k_bench', threads = 1 }"
-    local few, many = peak(code:format(10 * SEARCH_SOUPS)), peak(code:format(30 * SEARCH_SOUPS))
-    return ("peak %.0f MB at ten times the soups, and %.0f MB at thirty"):format(few, many)
-  end,
-}
+for _, seed in ipairs { "k_bench", "k_untuned" } do
+  rows[#rows + 1] = {
+    name = "life: census of 7,000 soups of " .. seed,
+    peer_name = "bgolly on the 2048² soup",
+    ours = search(SEARCH_SOUPS, 1, seed),
+    peer = golly(jobs[1]),
+    agree = function(settled, population)
+      return settled > 0.999 * SEARCH_SOUPS and population == ours(jobs[1], "tiles")()
+    end,
+    target = 1,
+    needs = needs_golly,
+    note = function()
+      local code = "life.search { soups = %d, seed = %q, threads = 1 }"
+      local soups = seed == "k_bench" and 200000 or 400000
+      return ("%.0f MB after %d soups"):format(memory.peak(code:format(soups, seed)), soups)
+    end,
+  }
+end
 
 rows[#rows + 1] = {
   name = "life: census on two threads",

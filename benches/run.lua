@@ -5,8 +5,11 @@
 
 local bench = require "bench"
 
+-- A quick row gets more turns, up to this many, until it has run for this many seconds.
+local MOST_ROUNDS, SECONDS = 15, 12
+
 local options, wanted = lab.options({
-  rounds = { default = 3, min = 1, help = "How many turns each side gets" },
+  rounds = { default = 3, min = 1, help = "The fewest turns that each side gets" },
   slow = { default = false, help = "Also run the rows that take many minutes" },
   cpu = { default = false, help = "Count processor time, for a busy machine; rows on two threads then mean nothing" },
   list = { default = false, help = "Only list the rows" },
@@ -19,10 +22,11 @@ bench.use_cpu_time(options.cpu)
 ---@field peer_name string
 ---@field ours fun(): any, number
 ---@field peer fun(): any, number
----@field target number The least ratio of the peer's time to ours that meets the target.
+---@field target? number The least ratio of the peer's time to ours that meets the target.
 ---@field needs? fun(): string? Prepares the peer, or returns how to install what is missing.
 ---@field agree? fun(ours: any, peers: any): boolean For results that cannot be equal, such as random ones.
----@field note? fun(): string More to say once the row has run, such as peak memory.
+---@field note? fun(seconds: number): string More to say once the row has run in this time, such as peak memory.
+---@field rounds? integer For a row that takes just so many turns.
 ---@field slow? boolean
 
 ---@param row Row
@@ -45,7 +49,10 @@ end
 ---@return string
 local function measure(row)
   local ours, peers, ratios = {}, {}, {}
-  for round = 1, row.slow and 1 or options.rounds do
+  local fewest = row.rounds or row.slow and 1 or options.rounds
+  local most, start = row.rounds or math.max(fewest, MOST_ROUNDS), lab.clock()
+  for round = 1, most do
+    if round > fewest and lab.clock() - start > SECONDS then break end
     collectgarbage()
     local result, expected
     result, ours[round] = row.ours()
@@ -57,15 +64,16 @@ local function measure(row)
     ratios[round] = peers[round] / ours[round]
   end
   local ratio = median(ratios)
-  local line = "| %s | %s | %.3g s | %.3g s | %.3g× (%.3g–%.3g) | %.3g× %s | %s |"
-  local verdict, note = ratio >= row.target and "met" or "missed", row.note and row.note() or ""
-  local low, high = ratios[1], ratios[#ratios]
-  return line:format(row.name, row.peer_name, median(ours), median(peers), ratio, low, high, row.target, verdict, note)
+  local target = row.target and ("%.3g× %s"):format(row.target, ratio >= row.target and "met" or "missed") or ""
+  local spread = ("%.3g–%.3g in %d"):format(ratios[1], ratios[#ratios], #ratios)
+  local note = row.note and row.note(median(ours)) or ""
+  local line = "| %s | %s | %.3g s | %.3g s | %.3g× (%s) | %s | %s |"
+  return line:format(row.name, row.peer_name, median(ours), median(peers), ratio, spread, target, note)
 end
 
 local complete = true
 if not options.list then
-  print("| job | peer | ours | peer's | ratio (range) | target | note |\n" .. ("| --- "):rep(7) .. "|")
+  print("| job | peer | ours | peer's | ratio (range, turns) | target | note |\n" .. ("| --- "):rep(7) .. "|")
 end
 for _, world in ipairs { "host", "life", "iamond", "go", "judge", "view", "growth" } do
   for _, row in ipairs(dofile(bench.folder .. "/" .. world .. ".lua")) do
@@ -78,6 +86,7 @@ for _, world in ipairs { "host", "life", "iamond", "go", "judge", "view", "growt
         io.stderr:write(("%s: not run; %s\n"):format(row.name, remedy))
       else
         print(measure(row))
+        io.stdout:flush()
       end
     end
   end
