@@ -18,6 +18,9 @@ const GATHERING: u64 = 4 * BEAT;
 /// For how many beats a survey may wait for spaceships to be taken out of a pen, which makes it cheaper.
 const LONGEST_DELAY: u32 = 24;
 
+/// The last generations before a limit, in which it could matter just when a survey is made.
+const LAST_STRETCH: u64 = 4096;
+
 /// When to give a pattern up.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
@@ -180,12 +183,15 @@ impl Surveyor {
             let left = patience.generations - done;
             let window = if left == 0 { Some(lookout.window()) } else { lookout.note(population) };
             delay = if window.is_some() { delay + 1 } else { 0 };
+            // Which ships are out depends on what the surveyor has seen before. So a survey may wait
+            // for them, and leave them out, only where nobody can tell when the run ended.
+            let spares_ships = window == Some(BEAT) && history.is_none() && left > LAST_STRETCH;
             match window {
-                Some(BEAT) if left > 0 && delay <= LONGEST_DELAY && arena.is_restless_in_pen() => {
+                Some(_) if spares_ships && delay <= LONGEST_DELAY && arena.is_restless_in_pen() => {
                     escort.gather(arena, self);
                 }
                 Some(window) => {
-                    if window > BEAT || done % BEAT > 0 {
+                    if !spares_ships {
                         escort.disband(arena, done % BEAT)?;
                     }
                     match self.survey(arena, escort.ships(), window)? {
@@ -202,15 +208,11 @@ impl Surveyor {
                 None => {}
             }
             let (generations, before) = (left.min(BEAT), arena.generation());
-            let stepped = match &mut history {
-                Some(history) => {
-                    let first = history.len();
-                    let stepped = arena.advance(generations, Some(history));
-                    escort.add_populations(1, &mut history[first..]);
-                    stepped
-                }
-                None => arena.advance(generations, None),
-            };
+            let recorded = history.as_ref().map_or(0, |history| history.len());
+            let stepped = arena.advance(generations, history.as_deref_mut());
+            history
+                .iter_mut()
+                .for_each(|history| escort.add_populations(1, &mut history[recorded..]));
             // A step can fail after its last generation, and the ships must not be left behind.
             if arena.generation() - before == BEAT {
                 escort.keep_up(arena);
@@ -259,6 +261,9 @@ mod tests {
                 let start = soup(&[seed], symmetry, rule.clone()).unwrap();
                 let (mut quick, mut plain) = (start.clone(), start.to_tiles().unwrap());
                 let lifespan = surveyor.stabilize(&mut quick, patience.generations).unwrap();
+                let mut unaided = start.clone();
+                Surveyor::default().stabilize(&mut unaided, patience.generations).unwrap();
+                assert_eq!(unaided.generation(), quick.generation());
                 let mut history = vec![plain.population()];
                 while plain.generation() < quick.generation() {
                     plain.advance(1).unwrap();
