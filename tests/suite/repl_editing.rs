@@ -3,7 +3,7 @@
 use vt100::Color;
 
 use crate::repl::{is_at_prompt, start};
-use crate::support::{Home, assert_has};
+use crate::support::Home;
 use crate::terminal::Terminal;
 
 #[track_caller]
@@ -124,7 +124,7 @@ fn a_home_that_cannot_be_written_costs_only_the_history() {
     // A file in the folder's place stops even root.
     let home = Home::new();
     let mut repl = start(&home.write(".local", "").command(&[]));
-    assert_has(&repl.enter("x = 1"), "the history will not be saved");
+    crate::support::assert_has(&repl.enter("x = 1"), "the history will not be saved");
     assert_eq!(repl.enter("x + 1"), "2");
 
     let newer = Home::new();
