@@ -238,8 +238,11 @@ local function watch_example(call)
     error "found"
   end, "c")
   local _, message = pcall(chunk)
+  -- Stopping a search's threads takes the hook away.
+  local was_cut_short = type(debug.gethook()) ~= "function" or select(2, debug.gethook()) ~= "c"
   debug.sethook()
-  assert(call.fn or tostring(message):find "out of time", "FAULT: the example does not call " .. call.path)
+  was_cut_short = was_cut_short or tostring(message):find "out of time"
+  assert(call.fn or was_cut_short, "FAULT: the example does not call " .. call.path)
 end
 
 add(function()

@@ -38,7 +38,7 @@ pub use self::tiles::Resources;
 pub use self::universe::{Engine, Notes, Run, Universe, Viewport};
 
 /// The generation that comes `generations` after another. It has to fit a Lua integer.
-fn later(generation: u64, generations: u64) -> Result<u64> {
+pub fn later(generation: u64, generations: u64) -> Result<u64> {
     let later = generation.checked_add(generations).filter(|&later| i64::try_from(later).is_ok());
     later.context("the generation would pass the 64-bit limit of 2^63 - 1")
 }

@@ -176,7 +176,9 @@ impl Parser<'_> {
     /// Whether this parenthesis is followed by a property that only a game's root has.
     #[cold]
     fn opens_game(&self) -> bool {
-        let start = skip(self.bytes, self.at + 1, |byte| is_blank(byte) || byte == b';');
+        let first = skip(self.bytes, self.at + 1, is_blank);
+        let has_semicolon = self.bytes.get(first) == Some(&b';');
+        let start = skip(self.bytes, first + usize::from(has_semicolon), is_blank);
         name_at(self.bytes, start).is_some_and(is_of_root) && opens_tree(self.bytes, self.at)
     }
 

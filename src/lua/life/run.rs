@@ -41,6 +41,8 @@ fn history(
 ) -> Result<Table> {
     let (every, (engine, resources)) = (options.get_or("every", 1)?, how_to_run(&options)?);
     let (mut universe, populations) = (this.get_mut()?, lua.create_table()?);
+    // Finding this out halfway would leave the universe stepped.
+    crate::life::later(universe.generation(), (count.0 as u64).saturating_mul(every))?;
     let meter = Meter::new("steps", Some(count.0 as u64));
     for _ in 0..count.0 {
         stop::check()?;
