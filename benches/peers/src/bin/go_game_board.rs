@@ -11,7 +11,13 @@ use go_game_board::{Board, Gammas, Vertex};
 
 /// Draws from the board's list of empty points, never the same one twice. `order` holds 0, 1, 2, …
 /// before and after.
-fn draw(board: &Board, gammas: &Gammas, random: &mut FastRandom, order: &mut [u16], changed: &mut [u16]) -> Vertex {
+fn draw(
+    board: &Board,
+    gammas: &Gammas,
+    random: &mut FastRandom,
+    order: &mut [u16],
+    changed: &mut [u16],
+) -> Vertex {
     let (player, count) = (board.act_player(), board.empty_vertex_count());
     let (mut drawn, mut untried) = (Vertex::pass(), count);
     while untried > 0 {
