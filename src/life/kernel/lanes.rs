@@ -24,6 +24,8 @@ pub trait Lanes:
     fn wide_east(self) -> Self;
     fn wide_rotate_forward(self) -> Self;
     fn wide_rotate_back(self) -> Self;
+    /// Runs a large piece of code that is compiled once for this processor, and not into each task.
+    fn apart(work: impl FnOnce());
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +94,11 @@ impl Lanes for Portable {
         fn wide_rotate_forward(self) -> Self = Self::each(|i| self.0[(i + 6) % 8]);
         fn wide_rotate_back(self) -> Self = Self::each(|i| self.0[(i + 2) % 8]);
     }
+
+    #[inline(never)]
+    fn apart(work: impl FnOnce()) {
+        work();
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -112,6 +119,12 @@ mod avx2 {
     #[target_feature(enable = "avx2,popcnt")]
     pub fn with_avx2<T: Task>(task: T, logic: &impl Logic) -> T::Output {
         task.run::<Avx2>(logic)
+    }
+
+    #[inline(never)]
+    #[target_feature(enable = "avx2")]
+    fn apart(work: impl FnOnce()) {
+        work();
     }
 
     macro_rules! avx2 {
@@ -149,6 +162,7 @@ mod avx2 {
             fn wide_east(self) -> Self = avx2!(Avx2(_mm256_srli_epi64::<1>(self.0)));
             fn wide_rotate_forward(self) -> Self = avx2!(Avx2(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)));
             fn wide_rotate_back(self) -> Self = avx2!(Avx2(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)));
+            fn apart(work: impl FnOnce()) -> () = avx2!(apart(work));
         }
     }
 }

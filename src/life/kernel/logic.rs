@@ -68,7 +68,7 @@ pub fn columns<V: Lanes>(rows: &[Row<V>; 6]) -> [V; 18] {
 
 /// Where a bit of the neighbourhood starts in `columns`.
 #[inline(always)]
-pub fn column_index(bit: usize) -> usize {
+pub const fn column_index(bit: usize) -> usize {
     bit % 3 * 6 + bit / 3
 }
 

@@ -43,7 +43,9 @@ impl Circuit {
             Some(totals) if totals == life => Circuit::Life,
             Some(totals) => Circuit::Totalistic(Totalistic::new(totals)),
             None => match (Patched::new(table), Diagram::new(table)) {
-                (patched, diagram) if patched.cost() < diagram.cost() => Circuit::Patched(patched),
+                (Some(patched), diagram) if patched.cost() < diagram.cost() => {
+                    Circuit::Patched(patched)
+                }
                 (_, diagram) => Circuit::Diagram(diagram),
             },
         }
@@ -289,8 +291,17 @@ mod tests {
             let mut table: Table =
                 std::array::from_fn(|i| totals[i >> 4 & 1][(i & !16).count_ones() as usize]);
             every_neighbourhood_is_right(&table, &Totalistic::new(totals));
-            (0..20).for_each(|_| table[rng.below(512) as usize] ^= true);
-            every_neighbourhood_is_right(&table, &Patched::new(&table));
+            for _ in 0..rng.below(20) {
+                let neighbourhood = rng.below(512) as i128;
+                let images = crate::life::geometry::Orientation::ALL.map(|turn| {
+                    let cells = (0..9).filter(|bit| neighbourhood >> bit & 1 == 1);
+                    let cells = cells.map(|bit| turn.apply(bit % 3 - 1, bit / 3 - 1));
+                    cells.map(|(x, y)| 1 << (3 * y + x + 4)).sum::<usize>()
+                });
+                let flipped = !table[images[0]];
+                images.into_iter().for_each(|image| table[image] = flipped);
+            }
+            every_neighbourhood_is_right(&table, &Patched::new(&table).unwrap());
         }
     }
 
@@ -299,7 +310,9 @@ mod tests {
         for name in ["B3/S23", "B3678/S34678", "B1358/S0247", "B2-a4wz/S12k5-j8", "B24/S35H", "B/S"]
         {
             let rule = Rule::parse(name).unwrap();
-            agrees_with_the_table(name, &Patched::new(rule.table(0)));
+            let patched = Patched::new(rule.table(0));
+            assert_eq!(patched.is_none(), name.ends_with('H'));
+            patched.inspect(|patched| agrees_with_the_table(name, patched));
             agrees_with_the_table(name, &Diagram::new(rule.table(0)));
             match rule.circuit(0) {
                 Circuit::Life => agrees_with_the_table(name, &Life),
