@@ -22,7 +22,7 @@ struct Letter {
     telling: [[usize; 4]; 8],
 }
 
-const LETTERS: [Letter; 49] = {
+static LETTERS: [Letter; 49] = {
     let mut letters = [Letter::of(1); 49];
     let (mut found, mut entry) = (0, 1);
     while found < letters.len() {
@@ -140,7 +140,7 @@ impl Patch {
         counts: &Counts<V>,
         next: &mut [V; 4],
     ) {
-        let letter = const { &LETTERS[LETTER] };
+        let letter = &const { LETTERS[LETTER] };
         for (i, next) in next.iter_mut().enumerate() {
             let mut found = V::splat(0);
             for telling in &letter.telling[..letter.size] {
