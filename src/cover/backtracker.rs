@@ -1,15 +1,19 @@
 //! The depth-first walk, with an explicit stack so that it can stop after any node.
+//!
+//! Without steering it can leave small subtrees to the engine, as batches. They have the same nodes,
+//! and their answers come in the same order.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::engine::{Choice, Descent, Engine, SearchSpace};
+use super::batch_sizes::BatchSizes;
+use super::engine::{Batch, Choice, Descent, Engine, SearchSpace, Start};
 use super::ids::Row;
 use super::path::Path;
 use super::problem::Problem;
 use super::stats::Stats;
-use super::steer::Steer;
+use super::steer::{Steer, Unsteered};
 use super::task::Task;
 use crate::base::rng::Rng;
 use crate::job::stop;
@@ -58,6 +62,11 @@ pub struct Backtracker {
     stats: Stats,
     /// How much of the path is known to match `stats.deepest`, which keeps deep descents linear.
     agreed: usize,
+    sizes: BatchSizes,
+    batch: Batch,
+    /// While the answers of `batch` are handed out, how many have been. The last frame and the
+    /// counts of nodes stay as they were before it.
+    given: Option<usize>,
 }
 
 impl Backtracker {
@@ -80,6 +89,9 @@ impl Backtracker {
             answer: Vec::new(),
             stats: Stats::default(),
             agreed: 0,
+            sizes: BatchSizes::new(space.batch_steps),
+            batch: Batch::default(),
+            given: None,
             problem,
         }
     }
@@ -95,8 +107,8 @@ impl Backtracker {
 
     /// Answers are for the caller to count, since it may not want them all.
     pub fn count_answer(&mut self, weight: u64) {
-        let ends_with_piece = self.answer.last().is_some_and(|&row| !self.problem.is_hole(row));
-        self.stats.at(self.depth + usize::from(ends_with_piece)).answers += weight;
+        let depth = self.depth + self.problem.depth_of(&self.answer[self.path.len()..]);
+        self.stats.at(depth).answers += weight;
     }
 
     /// What has been seen since the last call.
@@ -161,14 +173,11 @@ impl Backtracker {
     /// Searches until an answer, or until `budget` choices have been tried. After an error the
     /// choice that caused it is still to be tried.
     pub fn run<S: Steer + ?Sized>(&mut self, steer: &mut S, budget: &mut u64) -> Result<Event> {
+        debug_assert!(self.given.is_none());
         loop {
             let Some(frame) = self.frames.last_mut() else { return Ok(Event::Done) };
             if frame.next == frame.end {
-                self.choices.truncate(frame.start);
-                self.frames.pop();
-                if !self.frames.is_empty() {
-                    self.pop();
-                }
+                self.close_frame();
                 continue;
             }
             if *budget == 0 {
@@ -188,8 +197,102 @@ impl Backtracker {
         }
     }
 
+    /// As [`Self::run`] with no steering, but small subtrees are searched as batches, which may
+    /// overspend the budget. After an answer, [`Self::settle`] must come before anything else that
+    /// needs to know where the search is.
+    pub fn run_in_batches(&mut self, budget: &mut u64) -> Result<Event> {
+        loop {
+            if self.given.is_some() && self.next_of_batch(budget) {
+                return Ok(Event::Answer);
+            }
+            let Some(frame) = self.frames.last_mut() else { return Ok(Event::Done) };
+            if frame.next == frame.end {
+                self.sizes.leave(self.path.len());
+                self.close_frame();
+                continue;
+            }
+            if *budget == 0 {
+                return Ok(Event::Paused);
+            }
+            (*budget, frame.next) = (*budget - 1, frame.next + 1);
+            let choice = self.choices[frame.next - 1];
+            self.sizes.count_steps(1);
+            match self.try_choice(&mut Unsteered, choice)? {
+                Step::Answer => return Ok(Event::Answer),
+                Step::Deeper => self.try_batch(),
+                Step::Dead => {}
+            }
+        }
+    }
+
+    /// Searches the subtree of the frame that has just been opened, if it is likely to be small.
+    fn try_batch(&mut self) {
+        let (level, Some(frame)) = (self.path.len(), self.frames.last()) else { return };
+        let is_free = level >= self.problem.given.len();
+        let limit = if is_free { self.engine.max_batch_steps(level) } else { 0 };
+        let Some(max_steps) = self.sizes.enter(level, limit) else { return };
+        let start = Start {
+            level,
+            children: &self.choices[frame.start..frame.end],
+            used: &self.used,
+            slack: self.slack,
+            known_depth: self.stats.depth.saturating_sub(self.depth),
+            max_steps,
+        };
+        if self.engine.search_batch(&start, &mut self.batch) {
+            self.given = Some(0);
+        } else {
+            self.sizes.give_up(max_steps);
+        }
+    }
+
+    /// Takes the batch's next answer. If there is none, it counts the batch's nodes and ends it.
+    fn next_of_batch(&mut self, budget: &mut u64) -> bool {
+        let Some(given) = self.given.take() else { return false };
+        if let Some(rows) = self.batch.answer(given) {
+            self.answer.clear();
+            self.answer.extend_from_slice(&self.path);
+            self.answer.extend_from_slice(rows);
+            self.given = Some(given + 1);
+            return true;
+        }
+        for (added, &nodes) in self.batch.nodes.iter().enumerate().filter(|it| *it.1 > 0) {
+            self.stats.at(self.depth + added).nodes += nodes;
+        }
+        if !self.batch.deepest.is_empty() {
+            self.record_deepest();
+            self.stats.deepest.extend_from_slice(&self.batch.deepest);
+            self.stats.depth += self.batch.depth;
+        }
+        self.sizes.count_steps(self.batch.steps);
+        *budget = budget.saturating_sub(self.batch.steps);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.next = frame.end;
+        }
+        false
+    }
+
+    /// Drops the batch, if there is one, and walks to the last of its answers that was handed out.
+    pub fn settle(&mut self) {
+        for _ in 0..self.given.take().unwrap_or(0) {
+            let event = self.run(&mut Unsteered, &mut { u64::MAX });
+            debug_assert!(matches!(event, Ok(Event::Answer)));
+        }
+    }
+
+    #[inline(always)]
+    fn close_frame(&mut self) {
+        if let Some(frame) = self.frames.pop() {
+            self.choices.truncate(frame.start);
+        }
+        if !self.frames.is_empty() {
+            self.pop();
+        }
+    }
+
     /// Puts back the choice that just gave an answer or an error.
     pub fn retry(&mut self) {
+        self.settle();
         if let Some(frame) = self.frames.last_mut() {
             frame.next -= 1;
         }
@@ -246,6 +349,8 @@ impl Backtracker {
     }
 
     fn go_back_to(&mut self, level: usize) {
+        self.given = None;
+        self.sizes.forget_path();
         self.frames.clear();
         self.choices.clear();
         while self.path.len() > level {

@@ -19,6 +19,7 @@
 //! as named items and options.
 
 mod backtracker;
+mod batch_sizes;
 mod beam;
 pub mod bits;
 mod conflicts;

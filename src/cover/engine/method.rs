@@ -11,12 +11,20 @@ pub struct Method {
     pub max_words: usize,
     /// With more cells than this, a problem with few rows to a cell is not worth bitsets.
     pub sparse_from: usize,
+    /// The most steps in a batch.
+    pub batch_steps: u64,
     /// By default, the kind that [`Simd::chosen`] gives.
     pub simd: Option<Simd>,
 }
 
 impl Default for Method {
     fn default() -> Self {
-        Self { lookahead_from: 1000, max_words: 1 << 20, sparse_from: 1024, simd: None }
+        Self {
+            lookahead_from: 1000,
+            max_words: 1 << 20,
+            sparse_from: 1024,
+            batch_steps: 1 << 16,
+            simd: None,
+        }
     }
 }

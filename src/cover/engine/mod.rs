@@ -4,8 +4,12 @@
 //! large, `sweep` fills the first empty cell of a problem that has geometry, and `sparse` takes the
 //! rest, with all that have counters or that have many cells and few rows to each. Each keeps a
 //! state for every level of the path, from the empty problem at level 0.
+//!
+//! Where nothing steers the search, `bitset` can also search a small subtree as one `batch`.
 
+mod batch;
 mod bitset;
+mod by_rows;
 mod choice;
 mod kernel;
 mod method;
@@ -14,7 +18,9 @@ mod space;
 mod sparse;
 mod subtrees;
 mod sweep;
+mod tables;
 
+pub use batch::{Batch, Start};
 use bitset::Bitset;
 pub use choice::{Choice, Descent};
 pub use method::Method;
@@ -56,6 +62,23 @@ impl Engine {
             Self::Bitset(engine) => engine.descend(step, choices),
             Self::Sparse(engine) => engine.descend(step.level, step.choice.row, choices),
             Self::Sweep(engine) => engine.descend(step.level, step.choice.row, choices),
+        }
+    }
+
+    /// The most steps for a batch that starts at `level`; 0 if the engine cannot search one there.
+    #[inline(always)]
+    pub fn max_batch_steps(&self, level: usize) -> u64 {
+        match self {
+            Self::Bitset(engine) => engine.max_batch_steps(level),
+            Self::Sparse(_) | Self::Sweep(_) => 0,
+        }
+    }
+
+    /// Searches all that is below a node, unless it runs out of steps or is asked to stop.
+    pub fn search_batch(&mut self, start: &Start, batch: &mut Batch) -> bool {
+        match self {
+            Self::Bitset(engine) => engine.search_batch(start, batch),
+            Self::Sparse(_) | Self::Sweep(_) => false,
         }
     }
 

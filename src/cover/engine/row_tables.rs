@@ -113,7 +113,7 @@ impl RowTables {
     }
 
     #[inline(always)]
-    fn for_items(&self, row: Row, mut visit: impl FnMut(usize)) {
+    pub fn for_items(&self, row: Row, mut visit: impl FnMut(usize)) {
         for part in self.problem.covered(row) {
             let (first, bits) =
                 (self.cell_items[part.cell()] as usize, self.problem.cells[part.cell()]);

@@ -50,6 +50,7 @@ pub struct SearchSpace {
     /// A kind with exactly one copy, to branch on first.
     pub(super) first_kind: Option<KindId>,
     pub(super) lookahead: bool,
+    pub batch_steps: u64,
 }
 
 impl SearchSpace {
@@ -66,6 +67,7 @@ impl SearchSpace {
             usable: usable.into(),
             first_kind: None,
             lookahead: rows.len() >= method.lookahead_from,
+            batch_steps: method.batch_steps,
         })
     }
 

@@ -27,6 +27,16 @@ impl SubtreeSizes {
         self.until_update -= 1;
     }
 
+    /// As [`Self::count_node`], except that the sizes are not worked out in the middle of a batch.
+    #[inline(always)]
+    pub fn count_nodes(&mut self, level: usize, nodes: usize) {
+        if level >= self.nodes.len() {
+            self.nodes.resize(level + 1, 0.0);
+        }
+        self.nodes[level] += nodes as f32;
+        self.until_update = self.until_update.saturating_sub(nodes);
+    }
+
     /// The mean number of nodes in the subtree of a node at this level, itself among them.
     #[inline(always)]
     pub fn at(&self, level: usize) -> f32 {

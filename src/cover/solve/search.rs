@@ -347,6 +347,9 @@ impl Search {
         // Partway through a segment, the output is ahead of the totals.
         let may_save = self.checkpoint.is_due() && work.is_committed();
         let must_report = now - self.reported > REPORT;
+        if may_save {
+            work.searcher.backtracker.settle();
+        }
         if may_save || must_report || self.observer.is_some() || self.max_nodes.is_some() {
             self.stats.add(work.searcher.backtracker.take_stats());
         }

@@ -15,6 +15,14 @@ use crate::cover::steer::Unsteered;
 /// How long a searcher runs between looks at the clock and at requests to stop.
 const BURST: Duration = Duration::from_millis(1);
 
+/// How a budget of steps is spent.
+#[derive(Clone, Copy, PartialEq)]
+enum Steps {
+    Exact,
+    /// See [`Backtracker::run_in_batches`].
+    InBatches,
+}
+
 pub struct Searcher {
     prepared: Arc<Prepared>,
     pub backtracker: Backtracker,
@@ -54,8 +62,13 @@ impl Searcher {
 
     /// Runs until an answer that counts, or for `budget` steps.
     pub fn run(&mut self, budget: &mut u64) -> Result<Event> {
+        self.run_as(Steps::Exact, budget)
+    }
+
+    fn run_as(&mut self, steps: Steps, budget: &mut u64) -> Result<Event> {
         loop {
             let event = match self.steerer.is_idle() {
+                true if steps == Steps::InBatches => self.backtracker.run_in_batches(budget)?,
                 true => self.backtracker.run(&mut Unsteered, budget)?,
                 false => self.backtracker.run(&mut self.steerer, budget)?,
             };
@@ -91,9 +104,19 @@ impl Searcher {
     /// As [`Self::run`], pausing about every millisecond however much a step costs. Steps are taken
     /// from `budget` too, and it pauses when that is spent.
     pub fn advance_within(&mut self, budget: &mut u64) -> Result<Event> {
+        self.advance_as(Steps::Exact, budget)
+    }
+
+    /// As [`Self::advance_within`], with no budget. After an answer, the backtracker may need to
+    /// [settle](Backtracker::settle).
+    pub fn advance(&mut self) -> Result<Event> {
+        self.advance_as(Steps::InBatches, &mut { u64::MAX })
+    }
+
+    fn advance_as(&mut self, how: Steps, budget: &mut u64) -> Result<Event> {
         let mut steps = self.left.min(*budget);
         let allowed = steps;
-        let event = self.run(&mut steps)?;
+        let event = self.run_as(how, &mut steps)?;
         (self.left, *budget) = (self.left - (allowed - steps), *budget - (allowed - steps));
         if event == Event::Paused && self.left == 0 {
             let taken = std::mem::replace(&mut self.began, Instant::now()).elapsed();
@@ -102,9 +125,5 @@ impl Searcher {
             self.left = self.pace;
         }
         Ok(event)
-    }
-
-    pub fn advance(&mut self) -> Result<Event> {
-        self.advance_within(&mut { u64::MAX })
     }
 }

@@ -73,6 +73,7 @@ impl Work {
     }
 
     pub fn start_workers(&mut self, keeps_answers: bool, stats: &mut Stats) -> Result<()> {
+        self.searcher.backtracker.settle();
         let (seed, tasks) = (self.searcher.steerer.seed, self.remaining());
         self.workers = Some(Workers::start(&self.prepared, seed, tasks, keeps_answers)?);
         stats.add(self.searcher.backtracker.take_stats());
@@ -142,6 +143,7 @@ impl Work {
                 }
             }
         }
+        self.searcher.backtracker.settle();
         stats.add(self.searcher.backtracker.take_stats());
         Ok(())
     }

@@ -271,6 +271,7 @@ fn search(
         }
     };
     let error = run().err();
+    searcher.backtracker.settle();
     Segment {
         stats: searcher.backtracker.take_stats(),
         answers,

@@ -6,7 +6,7 @@ use std::ops::Range;
 pub const LANES: usize = 4;
 
 /// What [`Kernel::count_items`] found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ItemCounts {
     /// How many items have a live row.
     pub open: usize,
@@ -34,6 +34,8 @@ pub trait Kernel: Copy {
     const HAS_EXTRACT: bool;
     /// Whether one instruction counts the bits of several whole words.
     const HAS_POPCOUNT: bool = false;
+    /// The time to count one word of one item, relative to AVX2.
+    const WORD_COST: usize = 1;
 
     type Vector: Vector;
 
@@ -48,8 +50,37 @@ pub trait Kernel: Copy {
         band: impl Band,
     ) -> ItemCounts;
 
+    /// As [`Self::count_items`], for four sets of live rows of equal length, one after another. There
+    /// are fewer than 32,768 rows.
+    #[inline(always)]
+    fn count_four(
+        self,
+        planes: &[u64],
+        stride: usize,
+        lives: &[u64],
+        band: impl Band,
+    ) -> [ItemCounts; 4] {
+        count_in_turn(self, planes, stride, lives, band)
+    }
+
     /// Packs the bits of `word` that `mask` selects into the low bits.
     fn extract(self, word: u64, mask: u64) -> u64;
+}
+
+/// [`Kernel::count_four`] with no work shared.
+#[inline(always)]
+pub(super) fn count_in_turn(
+    kernel: impl Kernel,
+    planes: &[u64],
+    stride: usize,
+    lives: &[u64],
+    band: impl Band,
+) -> [ItemCounts; 4] {
+    let mut counts = [ItemCounts::default(); 4];
+    for (counts, live) in counts.iter_mut().zip(lives.chunks_exact(lives.len() / 4)) {
+        *counts = kernel.count_items(planes, stride, live, &band);
+    }
+    counts
 }
 
 /// [`LANES`] words, each operated on by itself. Shifts are by less than 64.

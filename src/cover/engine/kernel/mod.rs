@@ -3,6 +3,7 @@
 //! A table is stored as *planes*: plane `w` holds word `w` of every item's set of rows, so a vector
 //! register takes the same word of four items.
 
+mod any;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -13,12 +14,7 @@ mod interface;
 mod neon;
 mod portable;
 
-#[cfg(target_arch = "x86_64")]
-pub use avx2::Avx2;
-#[cfg(target_arch = "x86_64")]
-pub use avx512::Avx512;
+pub use any::{AnyKernel, Routine};
 pub use compress::Compressor;
 pub use interface::{ItemCounts, Kernel, LANES};
-#[cfg(target_arch = "aarch64")]
-pub use neon::Neon;
 pub use portable::Portable;

@@ -8,6 +8,7 @@ pub struct Portable;
 
 impl Kernel for Portable {
     const HAS_EXTRACT: bool = false;
+    const WORD_COST: usize = 4;
 
     type Vector = [u64; LANES];
 
@@ -104,6 +105,18 @@ pub fn assert_agrees(fast: impl Kernel) {
             let expected = Portable.count_items(&planes, stride, &live, band);
             let counts = fast.count_items(&planes, stride, &live, band);
             assert!(counts == expected || (counts.open, expected.open) == (0, 0), "{words} words");
+            let lives = Vec::from_iter(
+                (0..4).flat_map(|set| live.iter().map(move |word| word << (20 * set))),
+            );
+            for (counts, live) in
+                fast.count_four(&planes, stride, &lives, band).iter().zip(lives.chunks(words))
+            {
+                let expected = Portable.count_items(&planes, stride, live, band);
+                assert!(
+                    *counts == expected || (counts.open, expected.open) == (0, 0),
+                    "{words} words"
+                );
+            }
         }
         assert_eq!(fast.extract(planes[1], live[0]), Portable.extract(planes[1], live[0]));
     }

@@ -124,6 +124,7 @@ fn random_options(puzzle: &Puzzle, rng: &mut Rng) -> Options {
             simd: Simd::supported().nth(usize::from(flip()) + 2 * usize::from(flip())),
             max_words: if flip() && flip() { 0 } else { 1 << 20 },
             sparse_from: if flip() { 0 } else { 1024 },
+            ..Method::default()
         },
         plan: Plan { threads: if flip() { 1 } else { 3 }, ..Plan::default() },
         ..solve::Options::default()
@@ -325,6 +326,45 @@ fn large_searches_agree_across_engines_and_threads() {
                 with(2, Method { max_words: 0, lookahead_from: usize::MAX, ..Method::default() }).0
             ) == sorted(plain.0)
         );
+    }
+}
+
+/// Puzzles with each kind of bound on their pieces, in which batches narrow their tables. Each search is
+/// cut short by a limit, which most often falls in the middle of a batch.
+#[test]
+fn batches_have_the_nodes_and_the_answers_of_the_walk() {
+    let with_copies = |name, min, max| {
+        let mut pieces = polyforms::named(name).unwrap().to_vec();
+        pieces.iter_mut().for_each(|piece| piece.copies = Copies { min, max });
+        Pieces::new(pieces).unwrap()
+    };
+    let rectangle = |width, height| boxes::with_sides(Lattice::Square, [width, height, 1]);
+    let large = [
+        (rectangle(15, 4), with_copies("pentominoes", 1, 1), Copies::NONE),
+        (rectangle(8, 8), with_copies("pentominoes", 1, 1), Copies { min: 4, max: 4 }),
+        (rectangle(8, 5), with_copies("pentominoes", 0, 1), Copies::NONE),
+        (rectangle(8, 5), with_copies("tetrominoes", 2, 2), Copies::NONE),
+        (rectangle(16, 10), with_copies("tetrominoes", 0, 40), Copies::NONE),
+        (boxes::parallelogram(6, 4), with_copies("pentiamonds", 1, 3), Copies { min: 0, max: 8 }),
+    ];
+    let large = large.map(|(region, pieces, holes)| {
+        Puzzle::new(region.unwrap(), pieces, Rules { holes, ..Rules::default() }).unwrap()
+    });
+    let rng = &mut Rng::new(5);
+    for (case, puzzle) in large.into_iter().chain((0..CASES).map(random_puzzle)).enumerate() {
+        let limit = Some(100 + rng.below(400));
+        let with = |batch_steps, simd| {
+            let method = Method { batch_steps, simd: Some(simd), ..Method::default() };
+            let plan = Plan { threads: 1, ..Plan::default() };
+            let options = solve::Options { method, limit, plan, ..solve::Options::default() };
+            let (found, outcome) = run(&puzzle, &(options, Switches::default()), Want::Answers);
+            (found, outcome.by_depth, outcome.deepest, outcome.halt)
+        };
+        let walked = with(0, Simd::Portable);
+        for simd in Simd::supported() {
+            let steps = [30, 2000, 1 << 16, 1 << 16][rng.below(4) as usize];
+            assert!(walked == with(steps, simd), "case {case}, {simd:?}, {steps} steps");
+        }
     }
 }
 
