@@ -12,9 +12,11 @@
 //! ones short.
 
 mod change;
+mod ghosts;
 mod plan;
 mod pool;
 mod seam;
+mod strips;
 mod sweep;
 mod table;
 mod tiles;

@@ -120,6 +120,7 @@ impl Tiles {
         if !self.is_awake[tile] {
             self.toggle(tile);
             self.awake.push(tile as u32);
+            self.is_in_columns = false;
         }
     }
 
@@ -135,7 +136,7 @@ impl Tiles {
 
     /// Makes the wanted tiles the awake ones, by comparing their flags eight at a time.
     fn follow_flags(&mut self) {
-        let (count, mut has_changed) = (self.places.len(), false);
+        let (count, before) = (self.places.len(), self.awake.len());
         for first in (0..count).step_by(8) {
             let word = |flags: &[bool]| {
                 u64::from_le_bytes(std::array::from_fn(|i| flags[first..first + 8][i].into()))
@@ -144,13 +145,17 @@ impl Tiles {
             self.is_wanted[first..first + 8].fill(false);
             while differing != 0 {
                 let tile = first + differing.trailing_zeros() as usize / 8;
-                (differing, has_changed) = (differing & (differing - 1), true);
-                self.toggle(tile);
+                differing &= differing - 1;
                 // A tile that has just gone to sleep is listed twice, and both are dropped below.
                 self.awake.push(tile as u32);
             }
         }
-        if has_changed {
+        if self.awake.len() > before {
+            // In a loop of their own, the tiles are fetched from the cache or the memory side by side.
+            for position in before..self.awake.len() {
+                self.toggle(self.awake[position] as usize);
+            }
+            self.is_in_columns = false;
             if self.awake.len() >= MANY && self.awake.len() > count / 16 {
                 self.list_all_in_order();
             }

@@ -120,6 +120,7 @@ impl Tiles {
         };
         let seam: Vec<_> = self.awake.extract_if(.., on_seam).collect();
         self.awake.extend(&seam);
+        self.is_in_columns = false;
         self.awake.len() - seam.len()
     }
 

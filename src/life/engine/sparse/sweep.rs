@@ -8,6 +8,9 @@ use std::mem::swap;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use super::change::{Change, Margin};
 use super::workers::Workers;
@@ -29,6 +32,13 @@ pub struct Watch<'a> {
     pub changes: &'a mut [Change],
     /// For each tile: set if a change reaches it.
     pub is_wanted: &'a mut [bool],
+}
+
+/// The positions in the list that one thread steps for several generations.
+pub struct Strip {
+    pub own: Range<usize>,
+    /// Their changes are not noted.
+    pub ghosts: Range<usize>,
 }
 
 /// A `Watch` whose lists several threads can write.
@@ -90,6 +100,36 @@ impl<'a> Sweep<'a> {
             // SAFETY: each part is asked for once, and no two have a position in common.
             circuit.run(unsafe { self.part(positions) });
         });
+    }
+
+    /// Runs each strip through all the generations, with the circuits in turn. Returns the seconds that
+    /// each took.
+    ///
+    /// # Safety
+    /// The strips must not overlap, and no tile of one may have a link to a tile of another.
+    pub unsafe fn run_in_strips(
+        self,
+        circuits: [&Circuit; 2],
+        strips: &[Strip],
+        workers: &Workers,
+    ) -> Vec<f64> {
+        let seconds = Mutex::new(vec![0.0; strips.len()]);
+        workers.run(strips.len(), &|number| {
+            let (Strip { own, ghosts }, began) = (&strips[number], Instant::now());
+            let whole = &self;
+            let mut sweep = Sweep { generations: 1, watch: None, borrows: PhantomData, ..*whole };
+            for (left, circuit) in (0..whole.generations).rev().zip(circuits.iter().cycle()) {
+                // SAFETY: each strip is asked for once, and reads nothing that another writes.
+                unsafe {
+                    circuit.run(sweep.part(ghosts.clone()));
+                    sweep.watch = whole.watch.filter(|_| left == 0);
+                    circuit.run(sweep.part(own.clone()));
+                }
+                swap(&mut sweep.from, &mut sweep.to);
+            }
+            seconds.lock()[number] = began.elapsed().as_secs_f64();
+        });
+        seconds.into_inner()
     }
 
     /// Part of the list, for one generation.

@@ -60,6 +60,7 @@ impl Tiles {
         }
         self.awake.extend(older);
         self.order.clone_from(&self.awake);
+        self.is_in_columns = true;
     }
 
     /// Drops the tiles that are empty and asleep, and renumbers the rest by columns.

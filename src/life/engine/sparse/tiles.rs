@@ -4,6 +4,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::change::{Change, Margin};
+use super::strips::Strips;
 use super::sweep::{Links, Sweep, Watch};
 use super::workers::Workers;
 use crate::life::engine::kernel::Circuit;
@@ -64,6 +65,8 @@ pub struct Tiles {
     /// The tiles that there were when they were last put in order.
     pub(super) order: Vec<u32>,
     pub(super) awake: Vec<u32>,
+    /// Whether `awake` is known to be in the order of [`by_columns`].
+    pub(super) is_in_columns: bool,
     /// What the last generation of an epoch found, for each tile of `awake`.
     pub(super) changes: Vec<Change>,
     /// The population of the sleeping tiles in each plane.
@@ -103,6 +106,7 @@ impl Tiles {
             index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
             order: Vec::new(),
             awake: Vec::with_capacity(room),
+            is_in_columns: false,
             changes: Vec::with_capacity(room),
             resting: [0; 2],
             edits: Vec::new(),
@@ -155,6 +159,7 @@ impl Tiles {
             index: _,
             order,
             awake,
+            is_in_columns,
             changes,
             resting,
             edits,
@@ -176,6 +181,7 @@ impl Tiles {
         self.is_wanted.clone_from(is_wanted);
         self.order.clone_from(order);
         self.awake.clone_from(awake);
+        self.is_in_columns = *is_in_columns;
         self.changes.clone_from(changes);
         self.edits.clone_from(edits);
         self.index.clear();
@@ -380,7 +386,7 @@ impl Tiles {
     /// If this fails, the tiles hold the last generation that was finished.
     pub fn step(&mut self, generations: u64, resources: &Resources) -> Result<()> {
         let goal = later(self.generation, generations)?;
-        let (mut workers, mut counted) = (None, self.generation);
+        let (mut workers, mut strips, mut counted) = (None, None, self.generation);
         while self.generation < goal {
             stop::check()?;
             if !self.edits.is_empty() {
@@ -403,13 +409,35 @@ impl Tiles {
             }
             // An epoch of a huge universe would keep Ctrl-C waiting.
             let most = if self.awake.len() > 1 << 16 { 1 } else { goal - self.generation };
-            self.run(most, workers.as_ref())?;
+            match &workers {
+                Some(workers) => self.run_shared(most, workers, strips.get_or_insert_default())?,
+                None => self.run(most, None)?,
+            }
             if self.generation >= counted + 64 || self.awake.len() > 1000 {
                 resources.count(self.generation - std::mem::replace(&mut counted, self.generation));
             }
         }
         resources.count(goal - counted);
         Ok(())
+    }
+
+    /// As `run`, in strips if the tiles suit them.
+    #[inline(never)]
+    pub(super) fn run_shared(
+        &mut self,
+        most: u64,
+        workers: &Workers,
+        strips: &mut Strips,
+    ) -> Result<()> {
+        let generations = most.min(self.credit.into()) as u32;
+        let margin = (generations == self.credit).then(|| Margin::new(self.margin));
+        if !self.step_in_strips(generations, margin, workers, strips) {
+            return self.run(most, Some(workers));
+        }
+        self.credit -= generations;
+        self.generation += u64::from(generations);
+        self.work += self.awake.len() as u64 * u64::from(generations);
+        if self.credit == 0 { self.plan() } else { Ok(()) }
     }
 
     /// Runs to the end of the epoch and plans the next, unless that is more than `most`

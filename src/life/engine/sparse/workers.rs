@@ -1,6 +1,6 @@
-//! Sharing each generation of a large universe between threads.
+//! Sharing the work on a large universe between threads.
 //!
-//! A generation lasts tens of microseconds, too short to wake a thread for, so helpers spin. The
+//! A job is a generation or an epoch, often too short to wake a thread for, so helpers spin. Its
 //! list is cut into parts. Each thread starts on its own stretch, whose tiles are still in its
 //! cache, and then takes what the others have not reached. Nobody waits for a helper that has no
 //! part in hand, so a busy machine costs little.
@@ -69,6 +69,10 @@ impl Workers {
             _ = threads::spawn("tiles", move || slot.help(member, threads));
         }
         Workers { slot, threads }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     /// Calls `run_part` once for each of `0..parts`, and returns when no call is running. If one of
