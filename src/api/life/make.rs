@@ -5,7 +5,7 @@ use mlua::{Lua, LuaString, Value, Variadic};
 
 use super::cells::Alive;
 use super::convert::{AnyRule, any_rule, change, lookup, rule_by};
-use super::search::own_soup;
+use super::search::{OwnSoups, Recipe};
 use crate::life::cells::grid::Grid;
 use crate::life::library;
 use crate::life::rule::Rule;
@@ -75,12 +75,13 @@ fn patterns(_: &Lua, (): ()) -> Result<Vec<String>> {
 }
 
 fn soup(lua: &Lua, (seed, options): (LuaString, Options)) -> Result<New<Universe>> {
-    let (symmetry, rule) = (options.get::<Symmetry>("symmetry")?, any_rule(&options)?);
-    if let Some(make) = options.get::<Callback>("soup")? {
-        ensure!(symmetry.is_none(), "a symmetry cannot be applied to your own soups");
-        return Ok(New(own_soup(lua, &make, &seed.to_str()?, rule.as_ref())?));
-    }
-    Ok(New(soup::soup(&seed.as_bytes(), symmetry.unwrap_or_default(), rule.unwrap_or_default())?))
+    let rule = any_rule(&options)?;
+    Ok(New(match Recipe::read(&options)? {
+        Recipe::Catagolue(symmetry) => {
+            soup::soup(&seed.as_bytes(), symmetry, rule.unwrap_or_default())?
+        }
+        Recipe::Own(make) => OwnSoups::new(lua, make, rule)?.make(lua, &seed.to_str()?)?,
+    }))
 }
 
 fn symmetries(_: &Lua, (): ()) -> Result<Vec<String>> {

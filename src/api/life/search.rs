@@ -40,18 +40,17 @@ fn search(lua: &Lua, options: Options) -> Result<Value> {
         None if plan.checkpoint.is_some() || plan.shard.count() > 1 => options.require("seed")?,
         None => format!("k_{:012x}_", fresh_seed() >> 16),
     };
-    let (own_soup, rule) = (options.get::<Callback>("soup")?, any_rule(&options)?);
-    let symmetry = options.get::<Symmetry>("symmetry")?;
-    ensure!(
-        own_soup.is_none() || symmetry.is_none_or(|it| it == Symmetry::default()),
-        "a symmetry cannot be applied to your own soups"
-    );
+    let rule = any_rule(&options)?;
+    let (own_soup, symmetry) = match Recipe::read(&options)? {
+        Recipe::Catagolue(symmetry) => (None, symmetry),
+        Recipe::Own(make) => (Some(make), Symmetry::default()),
+    };
     let fingerprint =
         own_soup.as_ref().filter(|_| plan.checkpoint.is_some()).map(|soup| soup.fingerprint(lua));
     let search = Search {
         seed,
         soups: options.require::<Within<0, { i64::MAX }>>("soups")?.0 as u64,
-        symmetry: symmetry.unwrap_or_default(),
+        symmetry,
         // With no rule of the search's, each soup runs in its own.
         own_soups: fingerprint.transpose()?.map(|code| format!("{code} {}", rule.is_some())),
         growth: options.get_or("growth", false)?,
@@ -82,20 +81,49 @@ fn own_soups(
     packed: &PackedFunctions,
     rule: Option<&Rule>,
 ) -> Result<impl FnMut(&str) -> Result<Universe> + use<>> {
-    let (callbacks, rule) = (packed.open()?, rule.map(Rule::unshared));
+    let callbacks = packed.open()?;
     let make = callbacks.get("soup").context("there is no function for the soups")?;
-    Ok(move |seed: &str| own_soup(&callbacks.lua()?, &make, seed, rule.as_ref()))
+    let soups = OwnSoups::new(&callbacks.lua()?, make, rule.map(Rule::unshared))?;
+    Ok(move |seed: &str| soups.make(&callbacks.lua()?, seed))
 }
 
-/// Calls a script's `soup`, with `math.random` seeded by the soup's seed.
-pub fn own_soup(lua: &Lua, make: &Callback, seed: &str, rule: Option<&Rule>) -> Result<Universe> {
-    let reseed = Callback::from(library(lua, "math")?.get::<Function>("randomseed")?);
-    reseed.call::<Value>(lua, Seed::read(lua, seed.into_lua(lua)?)?.0 as i64)?;
-    let mut soup = make.call::<Ref<Universe>>(lua, seed)?.clone();
-    if let Some(rule) = rule.filter(|&rule| rule != soup.rule()) {
-        soup.relabel(rule.clone(), soup.generation())?;
+/// How the options say that soups are made.
+pub enum Recipe {
+    Catagolue(Symmetry),
+    Own(Callback),
+}
+
+impl Recipe {
+    pub fn read(options: &Options) -> Result<Recipe> {
+        let symmetry = options.get::<Symmetry>("symmetry")?.unwrap_or_default();
+        let Some(make) = options.get("soup")? else { return Ok(Recipe::Catagolue(symmetry)) };
+        ensure!(symmetry == Symmetry::default(), "a symmetry cannot be applied to your own soups");
+        Ok(Recipe::Own(make))
     }
-    Ok(soup)
+}
+
+/// A script's `soup`, and the rule to give its soups.
+pub struct OwnSoups {
+    make: Callback,
+    reseed: Callback,
+    rule: Option<Rule>,
+}
+
+impl OwnSoups {
+    pub fn new(lua: &Lua, make: Callback, rule: Option<Rule>) -> Result<OwnSoups> {
+        let reseed = library(lua, "math")?.get::<Function>("randomseed")?.into();
+        Ok(OwnSoups { make, reseed, rule })
+    }
+
+    /// Calls it, with `math.random` seeded by the soup's seed.
+    pub fn make(&self, lua: &Lua, seed: &str) -> Result<Universe> {
+        self.reseed.call::<Value>(lua, Seed::read(lua, seed.into_lua(lua)?)?.0 as i64)?;
+        let mut soup = self.make.call::<Ref<Universe>>(lua, seed)?.clone();
+        if let Some(rule) = self.rule.as_ref().filter(|&rule| rule != soup.rule()) {
+            soup.relabel(rule.clone(), soup.generation())?;
+        }
+        Ok(soup)
+    }
 }
 
 fn soup_shapes(_: &Lua, (): ()) -> Result<Vec<String>> {
