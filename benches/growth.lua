@@ -161,6 +161,8 @@ return {
     4000,
     "start() return select(2, go.board(9):genmove { playouts = n, seed = 1, threads = 1 }).visits"
   ),
+  -- Fresh memory can cost more in a large job, above all on a virtual machine. Plain strings show how much.
+  row("100,000 strings of 2.5 KB kept", 10000, objects("", '("x"):rep(2500)')),
   row("100,000 boards kept", 10000, objects("", "go.board(9)")),
   row("200,000 shapes kept", 20000, objects("", "iamond.hexagon(2)")),
   row("100,000 answers kept", 10000, objects(LOZENGES .. "local answers = puzzle:answers()", "answers()")),

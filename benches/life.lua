@@ -1,61 +1,14 @@
--- The Life rows: both engines against Golly's, `auto` against the better of them, and the soup search.
+-- The rows for Life's engines: each against Golly's, and `auto` against the better of them.
 
 local bench = require "bench"
+local life_jobs = require "life_jobs"
 local memory = require "memory"
 local random_rules = require "random_rules"
 
 local PATTERNS = "/usr/share/golly/Patterns/"
-local SEARCH_SOUPS = 9000
 
----@return string?
-local function needs_golly() return bench.debian("bgolly", "golly") or memory.needs() end
-
-local scratch = setmetatable({}, {
-  __gc = function(paths)
-    for _, path in pairs(paths) do
-      os.remove(path)
-    end
-  end,
-})
-
----@param key string
----@return string
-local function scratch_file(key)
-  if not scratch[key] then
-    scratch[key .. " reserved"] = os.tmpname()
-    scratch[key] = scratch[key .. " reserved"] .. ".rle"
-  end
-  return scratch[key]
-end
-
----@class LifeJob
----@field name string
----@field file fun(): string
----@field generations integer
----@field engine string The engine that stands against bgolly.
----@field best? string Our better engine, if it is the other one.
----@field target? number
----@field cells? integer The area of a soup.
----@field turns? table<string, {[1]: string, [2]: number}[]> What each side has returned so far.
-
----A job on a random square, which is written once for both sides to load.
----@param name string
----@param target number?
----@param side integer
----@param options? {rule?: string, density?: number, seed?: integer, generations?: integer}
----@return LifeJob
-local function soup(name, target, side, options)
-  options = options or {}
-  local recipe = { width = side, height = side, rule = options.rule, density = options.density }
-  recipe.seed = options.seed or 1
-  ---@return string
-  local function file()
-    if not scratch[name] then life.random(recipe):save(scratch_file(name)) end
-    return scratch[name]
-  end
-  local generations = options.generations or 1000
-  return { name = name, file = file, generations = generations, engine = "tiles", target = target, cells = side * side }
-end
+local soup, ours, golly = life_jobs.soup, life_jobs.ours, life_jobs.golly
+local needs_golly, golly_command = life_jobs.needs_golly, life_jobs.golly_command
 
 ---@param name string
 ---@return fun(): string
@@ -63,47 +16,20 @@ local function golly_pattern(name)
   return function() return PATTERNS .. name end
 end
 
----@param job LifeJob
----@param engine string
----@param threads? integer
----@return fun(): string, number
-local function ours(job, engine, threads)
-  return function()
-    local u, options = life.load(job.file()), { engine = engine, threads = threads or 1 }
-    return bench.time(function() return u:step(job.generations, options):population { text = true } end)
-  end
-end
-
----@param job LifeJob
----@param generations integer
----@return string
-local function golly_command(job, generations)
-  local command = ("bgolly -a %s -m %d"):format(job.engine == "hashlife" and "HashLife" or "QuickLife", generations)
-  -- On a bounded grid it would count the population in every generation, so there it saves its result.
-  local report = job.name:find "torus" and "-q -q -o " .. bench.quote(scratch_file "result") or "-i " .. job.generations
-  return ("%s %s %s"):format(command, report, bench.quote(job.file()))
-end
-
----Runs bgolly, and leaves out the time that it takes to load the pattern.
----@param job LifeJob
----@return fun(): string, number
-local function golly(job)
-  return function()
-    local _, loading = bench.shell(golly_command(job, 0) .. " 2>&1")
-    local output, seconds = bench.shell(golly_command(job, job.generations) .. " 2>&1")
-    local population = job.name:find "torus" and life.load(scratch_file "result"):population { text = true }
-    return population or (output:match ".*: ([%d,]+)":gsub(",", "")), seconds - loading
-  end
-end
-
 local TORUS = soup("2048² torus", 200, 2048, { rule = "B3/S23:T2048,2048" })
+
+---The torus as a file of plain text, once it has been written.
+local torus_cells
 
 ---The bare vector loop on the torus.
 ---@return string
 ---@return number
 local function bare_loop()
-  if not scratch.cells then life.load(TORUS.file()):save(scratch_file "cells", { format = "plaintext" }) end
-  local output = bench.shell(("%s %s 2048 1000"):format(bench.rust_peer "bare_life", bench.quote(scratch.cells)))
+  if not torus_cells then
+    torus_cells = life_jobs.scratch_file "cells"
+    life.load(TORUS.file()):save(torus_cells, { format = "plaintext" })
+  end
+  local output = bench.shell(("%s %s 2048 1000"):format(bench.rust_peer "bare_life", bench.quote(torus_cells)))
   local population, seconds = output:match "(%d+) (%S+)"
   return population, assert(tonumber(seconds))
 end
@@ -277,252 +203,6 @@ for _, job in ipairs(jobs) do
   }
 end
 
----Times a short job many times over.
----@param job fun(): any
----@return fun(): any, number
-local function repeated(job)
-  return function()
-    local result, seconds = bench.time(function()
-      for _ = 2, 100 do
-        job()
-      end
-      return job()
-    end)
-    return result, seconds / 100
-  end
-end
-
-rows[#rows + 1] = {
-  name = "life: a Lua loop of step and population on the acorn",
-  peer_name = "one step(5206)",
-  ours = repeated(function()
-    local u, population = life.pattern "acorn", 0
-    for _ = 1, 5206 do
-      u:step()
-      population = u:population()
-    end
-    return population
-  end),
-  peer = repeated(function() return life.pattern("acorn"):step(5206):population() end),
-  target = 1 / 4,
-}
-
--- Small universes, as a search for catalysts uses them. Each trial is a Herschel with a block near it.
-local herschel, block, TRIALS = life.pattern "herschel", life.pattern "block", 4000
-
----@param trial integer
----@return integer x
----@return integer y
-local function block_position(trial) return trial % 20 - 10, trial // 20 % 20 + 5 end
-
----Returns in how many trials the block is there after 100 generations.
----@param is_stepwise boolean Whether to look for it after each.
----@return fun(): integer, number
-local function trials(is_stepwise)
-  return function()
-    return bench.time(function()
-      local kept = 0
-      for trial = 1, TRIALS do
-        local x, y = block_position(trial)
-        local u, is_there = herschel:clone():paste(block, x, y), false
-        if is_stepwise then
-          for _ = 1, 100 do
-            u:step()
-            is_there = u:contains(block, x, y)
-          end
-        else
-          is_there = u:step(100):contains(block, x, y)
-        end
-        kept = kept + (is_there and 1 or 0)
-      end
-      return kept
-    end)
-  end
-end
-
----Times only the stepping of the same trials, in batches that stay in the cache.
----@return integer
----@return number
-local function steps_alone()
-  local kept, seconds, batch = 0, 0, {}
-  for first = 0, TRIALS - 1, 50 do
-    for i = 1, 50 do
-      batch[i] = herschel:clone():paste(block, block_position(first + i))
-    end
-    seconds = seconds + select(2, bench.time(function()
-      for i = 1, 50 do
-        batch[i]:step(100)
-      end
-    end))
-    for i = 1, 50 do
-      kept = kept + (batch[i]:contains(block, block_position(first + i)) and 1 or 0)
-    end
-  end
-  return kept, seconds
-end
-
-rows[#rows + 1] = {
-  name = "life: clone, paste, then 100 times step() and contains",
-  peer_name = "one step(100) and one contains",
-  ours = trials(true),
-  peer = trials(false),
-  target = 1 / 2.5,
-}
-rows[#rows + 1] = {
-  name = "life: clone, paste, step(100) and contains",
-  peer_name = "that step(100) alone",
-  ours = trials(false),
-  peer = steps_alone,
-  target = 1 / 1.15,
-}
-rows[#rows + 1] = {
-  name = "life: u:get from Lua",
-  peer_name = "math.abs",
-  ours = function()
-    return bench.time(function()
-      local u, count = life.pattern "block", 0
-      for i = 1, 5000000 do
-        if u:get(i & 3, 1) then count = count + 1 end
-      end
-      return count
-    end)
-  end,
-  peer = function()
-    return bench.time(function()
-      local count = 0
-      for i = 1, 5000000 do
-        if math.abs(i & 3) < 2 then count = count + 1 end
-      end
-      return count
-    end)
-  end,
-  target = 1 / 2,
-}
-
----Returns how many soups settled.
----@param soups integer
----@param threads integer
----@param seed? string
----@param rule? string
----@return fun(): integer, number
-local function search(soups, threads, seed, rule)
-  return function()
-    local options = { soups = soups, seed = seed or "k_bench", threads = threads, rule = rule }
-    return bench.time(function() return soups - life.search(options).unsettled_count end)
-  end
-end
-
-rows[#rows + 1] = {
-  name = "life: a Lua loop of soup and stabilize",
-  peer_name = "life.search",
-  ours = function()
-    return bench.time(function()
-      local settled = 0
-      for i = 0, SEARCH_SOUPS - 1 do
-        settled = settled + (life.soup("k_bench" .. i):stabilize() and 1 or 0)
-      end
-      return settled
-    end)
-  end,
-  peer = search(SEARCH_SOUPS, 1),
-  target = 1 / 2,
-}
-
--- apgsearch is not packaged, so QuickLife's time for the first row serves as the yardstick.
-for _, seed in ipairs { "k_bench", "k_untuned" } do
-  rows[#rows + 1] = {
-    name = "life: census of 9,000 soups of " .. seed,
-    peer_name = "bgolly on the 2048² soup",
-    ours = search(SEARCH_SOUPS, 1, seed),
-    peer = golly(jobs[1]),
-    agree = function(settled, population)
-      return settled > 0.999 * SEARCH_SOUPS and population == ours(jobs[1], "tiles")()
-    end,
-    target = 1,
-    needs = needs_golly,
-    note = function()
-      local code = "life.search { soups = %d, seed = %q, threads = 1 }"
-      local soups = seed == "k_bench" and 200000 or 400000
-      return ("%.0f MB after %d soups"):format(memory.peak(code:format(soups, seed)), soups)
-    end,
-  }
-end
-
-for _, rule in ipairs { "B36/S23", "B3/S23-a4i" } do
-  rows[#rows + 1] = {
-    name = "life: census in " .. rule,
-    peer_name = "our census in Life",
-    ours = search(4000, 1, "k_rules", rule),
-    peer = search(4000, 1, "k_rules"),
-    -- Three soups in ten of B3/S23-a4i leave a puffer.
-    agree = function(settled, in_life) return settled > (rule == "B36/S23" and 0.99 or 0.65) * in_life end,
-    target = 1 / 3,
-    rounds = 3,
-  }
-end
-
--- Searching rule space. Each side gives the seconds for one rule.
-local NAMINGS, NEW_RULES = 200000, 3000
-
-rows[#rows + 1] = {
-  name = "life: naming a rule that was used before",
-  peer_name = "1 µs",
-  ours = function()
-    local rules, u = {}, life.pattern "glider"
-    for seed = 1, 100 do
-      rules[seed] = random_rules.isotropic(seed)
-    end
-    local name, seconds = bench.time(function()
-      for i = 0, NAMINGS - 1 do
-        u:set_rule(rules[i % 100 + 1])
-      end
-      return u:rule()
-    end)
-    return name, seconds / NAMINGS
-  end,
-  peer = function() return random_rules.isotropic(100), 1e-6 end,
-  target = 1,
-}
-
----Runs the R-pentomino for 100 generations in each of some rules, and adds up the populations.
----@param rules string[]
----@param engine? string
----@return integer
-local function try_rules(rules, engine)
-  local start, options, total = life.pattern "rpent", { engine = engine }, 0
-  for _, rule in ipairs(rules) do
-    total = total + start:clone():set_rule(rule):step(100, options):population()
-  end
-  return total
-end
-
--- A thread remembers fewer rules than a turn has, so each is new in every turn. The first row has no B1 or B2a, as a
--- search for spaceships would not. In the second, most patterns grow at the speed of light.
-for name, widest in lab.sorted { ["without B1 or B2a"] = "B2-a345678/S012345678", ["of any kind"] = false } do
-  local rules = {}
-  rows[#rows + 1] = {
-    name = ("life: a new isotropic rule %s, and 100 steps"):format(name),
-    peer_name = "50 µs",
-    ours = function()
-      for seed = #rules + 1, NEW_RULES do
-        rules[seed] = random_rules.isotropic(seed, widest or nil)
-      end
-      local _, seconds = bench.time(function() return try_rules(rules) end)
-      return try_rules { table.unpack(rules, 1, 5) }, seconds / NEW_RULES
-    end,
-    peer = function() return try_rules({ table.unpack(rules, 1, 5) }, "naive"), 50e-6 end,
-    target = widest and 1 or nil,
-    rounds = 3,
-  }
-end
-
-rows[#rows + 1] = {
-  name = "life: census on two threads",
-  peer_name = "one thread",
-  ours = search(20000, 2),
-  peer = search(20000, 1),
-  target = 1.8,
-}
 rows[#rows + 1] = {
   name = "life: 4096² soup on two threads",
   peer_name = "one thread",

@@ -113,7 +113,8 @@ local function works(pattern, a, b, recovery)
   return a_disturbed and b_disturbed
 end
 
----The loop uses only what the first release has. It runs on this build, where those calls are no slower.
+---The loop uses only what the first release has. It runs on this build, where those calls are quicker, so the ratio
+---to that release is higher than the row says.
 ---@param recovery? integer
 ---@return integer
 local function all_pairs(recovery)

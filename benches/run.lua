@@ -76,7 +76,8 @@ if not options.list then
   print("| job | peer | ours | peer's | ratio (range, turns) | target | note |\n" .. ("| --- "):rep(7) .. "|")
 end
 local FILES = {
-  "host", "threads", "life", "life_searches", "rules", "iamond", "go", "judge", "steering", "view", "growth",
+  "host", "threads", "life", "life_loops", "life_census", "life_rule_names", "life_searches", "rules",
+  "iamond", "go", "judge", "steering", "view", "growth",
 }
 for _, world in ipairs(FILES) do
   for _, row in ipairs(dofile(bench.folder .. "/" .. world .. ".lua")) do
