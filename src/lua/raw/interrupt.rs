@@ -136,6 +136,16 @@ mod platform {
     #[repr(C, align(16))]
     struct Registers(CONTEXT);
 
+    /// With MinGW, a thread-local is on the heap, and this one may be freed before the thread's
+    /// `Listing` is dropped.
+    #[cfg(target_env = "gnu")]
+    impl Drop for ThreadHook {
+        fn drop(&mut self) {
+            let address = std::ptr::from_mut(self).addr();
+            super::THREADS.lock().retain(|thread| thread.handle.slot_address != address);
+        }
+    }
+
     pub fn prepare() {}
 
     pub struct Thread {
@@ -153,8 +163,8 @@ mod platform {
 
         /// The thread must not have ended, and no other may be waking it.
         pub unsafe fn wake(&self, _ends_reads: bool) {
-            // SAFETY: the slot lives as long as its thread, which is either this one or suspended.
-            // Setting the hook takes no lock that a suspended thread could hold.
+            // SAFETY: the slot lives while its thread is listed, and that is either this one or
+            // suspended. Setting the hook takes no lock that a suspended thread could hold.
             unsafe {
                 let slot = &*std::ptr::with_exposed_provenance::<ThreadHook>(self.slot_address);
                 if self.id == GetCurrentThreadId() {
