@@ -257,33 +257,26 @@ mod signals {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod signals {
-    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::mpsc;
 
     use super::*;
     use crate::host::terminal::TERMINAL;
 
     pub fn listen(on_signal: impl Fn(Stopped) + Send + 'static) -> Result<()> {
-        let watch = |signal, why| -> Result<_> {
-            let arrived = Arc::new(AtomicBool::new(false));
-            signal_hook::flag::register(signal, arrived.clone())?;
-            Ok((arrived, why))
-        };
-        let watched = [watch(SIGINT, Stopped::Interrupt)?, watch(SIGTERM, Stopped::Terminate)?];
+        let (sender, events) = mpsc::channel();
+        raw::send_console_events(sender)?;
         threads::spawn("signals", move || {
             let mut has_reader = true;
             loop {
-                thread::sleep(Duration::from_millis(20));
+                if let Ok(why) = events.recv_timeout(Duration::from_millis(20)) {
+                    on_signal(why);
+                }
                 // There is no SIGPIPE to say so.
                 if has_reader && TERMINAL.a_write_has_failed() && raw::output_is_closed() {
                     has_reader = false;
                     on_signal(Stopped::Pipe);
-                }
-                for (arrived, why) in &watched {
-                    if arrived.swap(false, Ordering::Relaxed) {
-                        on_signal(*why);
-                    }
                 }
             }
         })?;

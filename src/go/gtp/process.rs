@@ -80,6 +80,11 @@ impl Process {
         // Ctrl-C is for us. If it reached the program too, that would look like a crash.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP,
+        );
         let mut child = command.spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let ((commands, to_write), (read, replies)) = (mpsc::channel(), mpsc::sync_channel(4));

@@ -46,7 +46,7 @@ pub use process::{output_is_closed, terminal_restorer};
 pub use signals::signal_is_ignored;
 pub use userdata::{Handle, Ref, RefMut, metatable_of, set_metatable, type_of};
 #[cfg(windows)]
-pub use windows::{output_is_closed, prepare_streams, terminal_restorer};
+pub use windows::{output_is_closed, prepare_streams, send_console_events, terminal_restorer};
 pub use word::Word;
 
 static IGNORES_ENVIRONMENT: AtomicBool = AtomicBool::new(false);

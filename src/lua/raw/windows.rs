@@ -1,15 +1,20 @@
-//! Making the standard streams of Windows behave as those of Unix do.
+//! Making the standard streams and the console of Windows behave as those of Unix do.
 
 use std::ffi::c_int;
 use std::io;
 use std::os::windows::io::AsRawHandle;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::mpsc::Sender;
 
 use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_PIPE, GetFileType};
 use windows_sys::Win32::System::Console::{
-    ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode, GetConsoleOutputCP, SetConsoleMode,
-    SetConsoleOutputCP,
+    CTRL_BREAK_EVENT, CTRL_C_EVENT, ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode,
+    GetConsoleOutputCP, SetConsoleCtrlHandler, SetConsoleMode, SetConsoleOutputCP,
 };
+use windows_sys::core::BOOL;
+
+use crate::job::stop::Stopped;
 
 const UTF_8: u32 = 65001;
 
@@ -63,6 +68,35 @@ pub fn terminal_restorer() -> impl Fn() + Send + Sync {
             unsafe { SetConsoleMode(io::stdin().as_raw_handle(), mode) };
         }
         restore_code_page();
+    }
+}
+
+/// Sends what stands for signals here: Ctrl-C and Ctrl-Break interrupt, and closing the console
+/// terminates. Only the first sender of a process is used.
+pub fn send_console_events(sender: Sender<Stopped>) -> io::Result<()> {
+    static SENDER: OnceLock<Sender<Stopped>> = OnceLock::new();
+
+    // The system calls it on a thread of its own.
+    extern "system" fn on_event(event: u32) -> BOOL {
+        let is_key = matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT);
+        if let Some(sender) = SENDER.get() {
+            _ = sender.send(if is_key { Stopped::Interrupt } else { Stopped::Terminate });
+        }
+        if !is_key {
+            // To return would end the process at once. As it is, a job has the few seconds that the
+            // system allows to save its checkpoint.
+            loop {
+                std::thread::park();
+            }
+        }
+        true.into()
+    }
+
+    _ = SENDER.set(sender);
+    // SAFETY: the handler is a function, so it lasts as long as the process.
+    match unsafe { SetConsoleCtrlHandler(Some(on_event), true.into()) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
     }
 }
 
