@@ -105,9 +105,11 @@ impl Interpreter {
         }
         let draft =
             tempfile::Builder::new().prefix("gridlab-").suffix(".lua").tempfile().map_err(plain)?;
-        std::fs::write(draft.path(), format!("{}\n", self.last_code)).map_err(plain)?;
-        (self.open_editor)(draft.path())?;
-        self.evaluate(Source::read(draft.path())?.text().trim_end())
+        // On Windows, an editor may be unable to save a file that we hold open.
+        let draft = draft.into_temp_path();
+        std::fs::write(&draft, format!("{}\n", self.last_code)).map_err(plain)?;
+        (self.open_editor)(&draft)?;
+        self.evaluate(Source::read(&draft)?.text().trim_end())
     }
 
     fn save(&mut self, name: &str) -> Result<()> {
