@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use flate2::write::GzEncoder;
@@ -56,14 +57,35 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
     }
     // A symbolic link stays a link, and its target is replaced.
     let target = sidecar::resolve(path);
-    let new = sidecar::create_temporary(&target)?;
+    let mut new = sidecar::create_temporary(&target)?;
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }
     fill(new.as_file())?;
     new.as_file().sync_all()?;
-    new.persist(&target).map_err(|failure| failure.error)?;
+    rename(new.path(), &target)?;
+    new.disable_cleanup(true);
     Ok(())
+}
+
+/// Windows may refuse to replace a file that is open, as it is for a moment under a virus scanner or
+/// another reader. So there, this keeps trying for a second.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let mut retries = if cfg!(windows) { 0..100 } else { 0..0 };
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) && retries.next().is_some() => {
+                std::thread::sleep(Duration::from_millis(10))
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn is_in_use(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    error.kind() == io::ErrorKind::PermissionDenied
+        || error.raw_os_error() == Some(SHARING_VIOLATION)
 }
 
 #[cfg(test)]
@@ -97,6 +119,20 @@ mod tests {
         .unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"outer");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_file_that_is_being_read_for_a_moment_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.txt");
+        fs::write(&path, "old").unwrap();
+        let reader = File::open(&path).unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(100));
+            drop(reader);
+        });
+        save(&path, |out| Ok(out.write_all(b"new")?)).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
     }
 
     #[test]
