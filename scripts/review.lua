@@ -270,12 +270,13 @@ local function review_many()
   if failures > 0 then error(("%s could not be reviewed"):format(words.plural(failures, "record")), 0) end
 end
 
--- Only a folder has a "." in it. Windows opens no folder at all, but says so.
+-- On Unix, only a folder has a "." in it. Windows takes "file/." for the file, and refuses to open a folder.
 ---@param path string
 ---@return boolean
 local function is_folder(path)
   local file <close>, _, code = io.open(path .. "/.", "rb")
-  return file ~= nil or code == 13
+  local is_windows = package.config:sub(1, 1) == "\\"
+  return code == 13 or file ~= nil and not is_windows
 end
 
 if #paths > 1 or paths[1] and (options.all or is_folder(paths[1])) then
