@@ -145,6 +145,18 @@ enum Container {
     },
 }
 
+/// The path of a folder's entry. On Windows it has a backslash only if the folder's path has one,
+/// so that a script that says `games/1940` meets the same names everywhere.
+fn inside(folder: &Path, name: OsString) -> PathBuf {
+    let path = folder.join(name);
+    match path.to_str() {
+        Some(text) if cfg!(windows) && !folder.as_os_str().as_encoded_bytes().contains(&b'\\') => {
+            text.replace('\\', "/").into()
+        }
+        _ => path,
+    }
+}
+
 #[derive(Default)]
 pub struct Collection {
     /// The containers that the walk is inside, the innermost last.
@@ -266,7 +278,7 @@ impl Collection {
                 let Some((name, file_type)) = entries.pop() else {
                     return (String::new(), Ok(None));
                 };
-                let path = path.join(name);
+                let path = inside(path, name);
                 self.containers.push(container);
                 let name = path.display().to_string();
                 let outcome = self.visit(path, file_type, Kind::of(&name));
