@@ -44,7 +44,8 @@ pub extern "C" fn float_function(function: FloatFunction, a: u64, b: u64) -> u64
         FloatFunction::Atan => a.atan2(b),
         FloatFunction::Exp => a.exp(),
         FloatFunction::NaturalLog => a.ln(),
-        FloatFunction::Log if b == 2.0 => a.log2(),
+        // On Windows, Lua keeps to C89, which has no `log2`.
+        FloatFunction::Log if b == 2.0 && !cfg!(windows) => a.log2(),
         FloatFunction::Log if b == 10.0 => a.log10(),
         FloatFunction::Log => a.ln() / b.ln(),
         FloatFunction::Power if b == 2.0 => a * a,
