@@ -127,8 +127,12 @@ mod tests {
     }
 
     #[test]
-    fn neon_is_offered_on_arm_and_only_there() {
-        assert_eq!(Simd::named("neon").is_ok(), std::env::consts::ARCH == "aarch64");
+    fn neon_is_offered_and_chosen_on_arm_and_only_there() {
+        let is_arm = std::env::consts::ARCH == "aarch64";
+        assert_eq!(Simd::named("neon").is_ok(), is_arm);
+        if std::env::var_os(VARIABLE).is_none() {
+            assert_eq!(Simd::chosen().unwrap() == Simd::Neon, is_arm);
+        }
     }
 
     #[test]
