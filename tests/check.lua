@@ -75,6 +75,9 @@ function t.shell(command)
   return output, (select(3, pipe:close()))
 end
 
+-- Under Wine, `.ci/emulated` still gives the tests a POSIX shell.
+t.is_windows = package.config:sub(1, 1) == "\\"
+
 -- The binary under test, quoted for the shell.
 t.binary = ("'%s'"):format(os.getenv "GRIDLAB_TEST_BINARY" or arg[-1])
 

@@ -246,7 +246,7 @@ local function watch_example(call)
   local was_cut_short = type(debug.gethook()) ~= "function" or select(2, debug.gethook()) ~= "c"
   debug.sethook()
   was_cut_short = was_cut_short or tostring(message):find "out of time"
-  assert(call.fn or was_cut_short, "FAULT: the example does not call " .. call.path)
+  assert(call.fn or was_cut_short, "FAULT: the example does not call " .. call.path .. ": " .. tostring(message))
 end
 
 add(function()

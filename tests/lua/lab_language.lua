@@ -26,7 +26,7 @@ local function nest(depth) return depth == 0 and 0 or 1 + coroutine.wrap(nest)(d
 t.equal(nest(150), 150)
 
 t.equal({ os.execute "exit 3" }, { nil, "exit", 3 })
-t.equal({ os.execute "kill -9 $$" }, { nil, "signal", 9 })
+if not t.is_windows then t.equal({ os.execute "kill -9 $$" }, { nil, "signal", 9 }) end
 t.equal({ os.execute(), os.execute "true" }, { true, true, "exit", 0 })
 
 -- A name that is only looked at is nil, so a script can ask what this release has.

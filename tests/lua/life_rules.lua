@@ -90,7 +90,7 @@ t.equal(t.read(t.temp "other/Old.rule"):match "^.-#", "@RULE Old\n\n@TABLE\n#")
 t.equal(life.load(t.temp "other/old.rle"):step(5):cell_list(), { 0, 5 })
 
 -- The user's own folder comes before the rules that are built in.
-if t.shell "uname" == "Linux\n" then
+if not t.is_windows and t.shell "uname" == "Linux\n" then
   for _, name in ipairs { "Maze", "WireWorld" } do
     t.temp("config/gridlab/rules/" .. name .. ".rule", (fall(0):gsub("Fall", name)))
     local command = "XDG_CONFIG_HOME='%s' %s -e 'print(life.rule_info(%q).states)'"

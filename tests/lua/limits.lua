@@ -3,6 +3,8 @@
 local t = require "tests.check"
 
 local MB = 1 << 20
+-- The emulators of `.ci/emulated` need more address space than this for themselves.
+local LIMIT = os.getenv "GRIDLAB_TEST_SYSTEM" and "true" or "ulimit -v 1000000"
 
 local function shell(command)
   local output, status = t.shell(("cd '%s' && %s"):format(t.temp "", command))
@@ -13,8 +15,8 @@ end
 local function refuses(reader, path, cause)
   local script = "local path = ...\nlocal _, why = pcall(function() %s end)\nprint(os.clock(), why)"
   t.temp("read.lua", script:format(reader))
-  local run = "cd '%s' && ulimit -v 1000000 && %s --timeout 2m read.lua %s"
-  local output = t.shell(run:format(t.temp "", t.binary, path))
+  local run = "cd '%s' && %s && %s --timeout 2m read.lua %s"
+  local output = t.shell(run:format(t.temp "", LIMIT, t.binary, path))
   if arg[1] == "times" then io.write(path, "\t", output) end
   t.contains(output, cause)
   if not reader:find "io.open" then t.contains(output, path) end
@@ -54,7 +56,7 @@ for name, reader in lab.sorted(readers) do
     refuses(reader, path, name == "go" and "limit of 64 MB" or "limit of 256 MB")
   end
 end
-t.contains(t.shell(("ulimit -v 1000000 && %s '%s'"):format(t.binary, t.temp "bomb.gz")), "limit of 256 MB")
+t.contains(t.shell(("%s && %s '%s'"):format(LIMIT, t.binary, t.temp "bomb.gz")), "limit of 256 MB")
 
 -- Archives.
 shell "dd if=/dev/zero bs=1048576 count=300 2>/dev/null | gzip -1 >member.gz"

@@ -130,8 +130,9 @@ local function mock(deed, timeout)
 end
 
 local taken = go.board(9):play "E5"
+local ended = ("it ended (exit %s: 3)"):format(t.is_windows and "code" or "status")
 for deed, message in pairs {
-  ["io.stderr:write 'bad luck' os.exit(3)"] = 'Mock: genmove white: it ended (exit status: 3) after saying "bad luck"',
+  ["io.stderr:write 'bad luck' os.exit(3)"] = ('Mock: genmove white: %s after saying "bad luck"'):format(ended),
   ["print '= e5\\n'"] = "Mock played an illegal move, white e5: occupied",
   ["print '= Z9\\n'"] = "Mock played an illegal move, white Z9",
   ["print '? no\\n'"] = 'Mock refused "genmove white": no',

@@ -4,7 +4,7 @@ use std::fs;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{Home, assert_has, finish, signal, wait_until};
+use crate::support::{Home, assert_has, finish, has_signal, signal, too_large, wait_until};
 
 /// Item 5 waits for as long as a file named `hold` exists. Every item notes that it ran.
 const JOB: &str = "
@@ -28,7 +28,8 @@ fn home() -> Home {
 
 #[test]
 fn a_signal_saves_the_progress_and_the_same_command_goes_on() {
-    for (name, status) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
+    let signals = [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)];
+    for (name, status) in signals.into_iter().filter(|(name, _)| has_signal(name)) {
         let (home, command) = (home(), ["job.lua", "--threads", "1", "--checkpoint", "c"]);
         let whole = home.run(&["job.lua"]).ok();
         let child = home.write("hold", "").start(&command);
@@ -100,7 +101,7 @@ fn a_full_disk_leaves_the_last_good_checkpoint() {
         home.program("sh", &["-c", "ulimit -f 16; exec \"$GRIDLAB\" a.lua"]).spawn().unwrap();
     wait_until(|| fs::read_to_string(home.path("c")).is_ok_and(|text| text.contains("\"done\":2")));
     fs::remove_file(home.path("hold")).unwrap();
-    finish(child).failed(1, "cannot save c: File too large");
+    finish(child).failed(1, &format!("cannot save c: {}", too_large()));
     assert_has(&home.read("c"), "\"done\":2");
     assert_eq!(fs::read_dir(home.path("")).unwrap().count(), 2, "no temporary file is left");
     assert_eq!(home.run(&["a.lua"]).ok(), "5\n");
@@ -126,7 +127,7 @@ fn merge_adds_up_exactly_the_shards_of_one_job() {
     home.run(&["merge", "1", "other", "3"]).failed(1, "other: the checkpoint is from another job");
     let child =
         home.write("hold", "").start(&["job.lua", "--shard", "2/3", "--checkpoint", "half"]);
-    signal(child.id(), "TERM");
+    signal(child.id(), "INT");
     finish(child);
     home.run(&["merge", "1", "half", "3"]).failed(1, "half: shard 2/3 is unfinished");
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Finished, Home, assert_has, finish, signal, wait_until};
+use crate::support::{Finished, Home, assert_has, finish, has_signal, signal, wait_until};
 
 /// Item 1 waits for as long as a file named `hold` exists. Every item notes that it ran.
 const JOB: &str = "
@@ -72,12 +72,13 @@ fn any_share_says_so_once() {
 #[test]
 fn what_finished_behind_a_slow_item_is_saved_on_every_signal() {
     let signals = [
+        ("INT", Some(128 + libc::SIGINT)),
         ("HUP", Some(128 + libc::SIGHUP)),
         ("USR1", Some(128 + libc::SIGUSR1)),
         ("XCPU", Some(128 + libc::SIGXCPU)),
         ("KILL", None),
     ];
-    for (name, status) in signals {
+    for (name, status) in signals.into_iter().filter(|(name, _)| has_signal(name)) {
         let (home, command) = (held_job(), ["job.lua", "--threads", "2", "--checkpoint", "c"]);
         let child = home.start(&command);
         wait_until(|| home.read("c").contains("\"199\":"));

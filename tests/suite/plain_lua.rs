@@ -1,7 +1,7 @@
 //! Stopping, collecting and printing leave a script's Lua as it would be under `lua`.
 //! `tests/language` has the scripts that need no flag, thread or signal.
 
-use crate::support::{Home, assert_has};
+use crate::support::{Home, assert_has, setting};
 
 const FAILING_FINALIZER: &str =
     "setmetatable({}, { __gc = function() error('lost', 0) end }) collectgarbage()";
@@ -20,7 +20,7 @@ fn warnings_are_on_from_the_place_of_the_flag() {
 #[cfg(target_os = "linux")]
 fn the_environment_can_be_ignored() {
     let home = Home::new();
-    home.write("far/mine.lua", "return 7").write(".config/gridlab/init.lua", "print 'start-up'");
+    home.write("far/mine.lua", "return 7").write(&setting("init.lua"), "print 'start-up'");
     let run = |flags: &str| {
         let code = "print((pcall(require, \"mine\")), os.getenv \"LUA_PATH\")";
         home.shell(&format!("LUA_PATH='far/?.lua' \"$GRIDLAB\" {flags} -e '{code}' -i")).ok()

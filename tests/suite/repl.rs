@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Home, assert_has, signal};
+use crate::support::{Home, assert_has, has_signal, native_binary, setting, signal};
 use crate::terminal::Terminal;
 
 pub fn is_at_prompt(screen: &vt100::Screen) -> bool {
@@ -105,14 +105,22 @@ fn it_survives_errors_and_ctrl_c_with_its_variables() {
     repl.send("local n = 0; print(1e3); while true do n = 1; pcall(error) end\r").expect("1000.0");
     repl.send("\x03").expect("interrupted").wait_for("the prompt", is_at_prompt);
     assert_eq!(repl.enter("n ~= nil"), "true");
+    if has_signal("TERM") {
+        signal(repl.process(), "TERM");
+        assert_eq!(repl.status(), 143);
+    }
+}
+
+#[test]
+fn ctrl_c_drops_what_is_half_typed() {
+    let home = Home::new();
+    let mut repl = start(&home.command(&[]));
     repl.send("if half_typed then\r")
         .expect("not finished")
         .send("\x03")
         .wait_for("the prompt", is_at_prompt);
     assert_eq!(repl.enter("1 + 1"), "2");
     repl.send("dropped\x03 6 * 111\r").expect("666").wait_for("the prompt", is_at_prompt);
-    signal(repl.process(), "TERM");
-    assert_eq!(repl.status(), 143);
 }
 
 #[test]
@@ -182,8 +190,11 @@ fn save_writes_a_script_that_does_what_succeeded() {
 #[test]
 fn edit_opens_the_last_input_and_runs_what_comes_back() {
     let home = Home::new();
-    home.write("editor", "sed s/1/41/ \"$1\" > new && cat new > \"$1\"").write("f.lua", "y = 1");
-    let mut repl = start(home.command(&[]).env("EDITOR", "sh editor"));
+    let editor = "local text = io.open(...):read 'a':gsub('1', '41', 1)
+        io.open(..., 'w'):write(text):close()";
+    home.write("editor.lua", editor).write("f.lua", "y = 1");
+    let command = format!("\"{}\" editor.lua", native_binary());
+    let mut repl = start(home.command(&[]).env("EDITOR", command));
     assert_eq!(repl.enter("1 + 1"), "2");
     assert_eq!(repl.enter(":edit"), "42");
     repl.enter(":edit f.lua");
@@ -194,9 +205,9 @@ fn edit_opens_the_last_input_and_runs_what_comes_back() {
 #[cfg(target_os = "linux")]
 fn the_users_start_up_file_modules_and_patterns_are_found() {
     let home = Home::new();
-    home.write(".config/gridlab/init.lua", "local mine = require 'mine'\nerror 'oops'")
-        .write(".config/gridlab/modules/mine.lua", "return { pattern = 'domino' }")
-        .write(".config/gridlab/patterns/life/domino.rle", "2o!");
+    home.write(&setting("init.lua"), "local mine = require 'mine'\nerror 'oops'")
+        .write(&setting("modules/mine.lua"), "return { pattern = 'domino' }")
+        .write(&setting("patterns/life/domino.rle"), "2o!");
     let mut repl = start(&home.command(&[]));
     assert_has(&repl.text().replace('\n', ""), "init.lua:2: oops");
     assert_eq!(repl.enter("life.pattern(mine.pattern):population()"), "2");

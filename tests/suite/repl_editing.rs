@@ -3,7 +3,7 @@
 use vt100::Color;
 
 use crate::repl::{is_at_prompt, start};
-use crate::support::{Home, assert_has};
+use crate::support::{Home, assert_has, history, is_windows};
 use crate::terminal::Terminal;
 
 #[track_caller]
@@ -77,10 +77,11 @@ fn no_color_and_dumb_terminals_are_respected() {
     assert!(is_plain(&plain.screen()));
 
     let mut dumb = start(home.command(&[]).env("TERM", "dumb"));
-    dumb.send("for i = 1, 2 do\n print(i * 111)\nend\nlife.pattern 'glider'\n'done' .. '!'\n")
+    dumb.send("for i = 1, 2 do\r print(i * 111)\rend\rlife.pattern 'glider'\r'done' .. '!'\r")
         .expect("222")
         .expect("done!");
-    assert!(!dumb.bytes().contains(&0x1b));
+    // Wine's console sends escape sequences of its own.
+    assert!(is_windows() || !dumb.bytes().contains(&0x1b));
 }
 
 #[test]
@@ -129,22 +130,18 @@ fn what_is_pasted_from_a_page_gets_a_hint() {
     }
 }
 
-#[cfg(target_os = "linux")]
-const HISTORY: &str = ".local/share/gridlab/history";
-
 #[test]
-#[cfg(target_os = "linux")]
 fn two_terminals_share_one_history_and_a_kill_loses_none_of_it() {
     let home = Home::new();
     let sample = include_str!("../samples/history-1");
     let old: String = (0..500).map(|n| format!("old = {n}\n")).collect();
-    home.write(HISTORY, format!("{sample}{old}"));
+    home.write(history(), format!("{sample}{old}"));
     let (mut one, mut two) = (start(&home.command(&[])), start(&home.command(&[])));
     one.enter("a = 1");
     two.enter("b = '\\n'");
     one.enter("do\rend");
     drop((one, two));
-    assert_eq!(home.read(HISTORY), format!("{sample}{old}a = 1\nb = '\\\\n'\ndo\\nend\n"));
+    assert_eq!(home.read(history()), format!("{sample}{old}a = 1\nb = '\\\\n'\ndo\\nend\n"));
 
     let mut three = start(&home.command(&[]));
     three
@@ -155,17 +152,16 @@ fn two_terminals_share_one_history_and_a_kill_loses_none_of_it() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_home_that_cannot_be_written_costs_only_the_history() {
     // A file in the folder's place stops even root.
     let home = Home::new();
-    let mut repl = start(&home.write(".local", "").command(&[]));
+    let mut repl = start(&home.write(history().split('/').next().unwrap(), "").command(&[]));
     assert_has(&repl.enter("x = 1"), "the history will not be saved");
     assert_eq!(repl.enter("x + 1"), "2");
 
     let newer = Home::new();
-    start(&newer.write(HISTORY, "gridlab history 2\n?").command(&[]))
+    start(&newer.write(history(), "gridlab history 2\n?").command(&[]))
         .expect("newer gridlab")
         .enter("x = 1");
-    assert_eq!(newer.read(HISTORY), "gridlab history 2\n?");
+    assert_eq!(newer.read(history()), "gridlab history 2\n?");
 }

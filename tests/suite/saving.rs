@@ -3,7 +3,9 @@
 use std::fs;
 
 use crate::repl::start;
-use crate::support::{Home, assert_has, finish, signal, wait_until};
+use crate::support::{
+    Home, assert_has, finish, has_signal, history, signal, too_large, wait_until,
+};
 
 const THINGS: &str = "u = life.random { width = 200, height = 200, seed = 1 }
   b = go.pattern('selfplay'):board()
@@ -43,7 +45,8 @@ fn a_full_disk_is_an_error_that_leaves_the_old_file() {
             let home = Home::new();
             home.write(&name, "old")
                 .write("save.lua", format!("{THINGS}\npath = '{name}'\n{save}"));
-            home.shell("ulimit -f 0; exec \"$GRIDLAB\" save.lua").failed(1, ": File too large\n");
+            home.shell("ulimit -f 0; exec \"$GRIDLAB\" save.lua")
+                .failed(1, &format!(": {}\n", too_large()));
             assert_eq!(home.read(&name), "old", "{save}");
             let mut left = names(&home);
             left.retain(|left| left != "a.ans.unfinished");
@@ -66,8 +69,9 @@ fn a_signal_in_the_middle_leaves_the_old_file() {
             "iamond.puzzle(iamond.hexagon(4), iamond.pieces { { '##', copies = 48 } }):solve { output = 'a.ans' }",
         ),
     ];
+    let signals = [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)];
     for (name, save) in saves {
-        for (sent, status) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
+        for (sent, status) in signals.into_iter().filter(|(sent, _)| has_signal(sent)) {
             let home = Home::new();
             let child =
                 home.write(name, "old").command(&["--timeout", "2m", "-e", save]).spawn().unwrap();
@@ -104,9 +108,9 @@ fn answers_replace_an_old_file_only_when_their_run_ends() {
 
 #[test]
 fn a_history_that_cannot_grow_is_left_as_it_was() {
-    let (home, path) = (Home::new(), "data/gridlab/history");
+    let (home, path) = (Home::new(), history());
     let old = format!("gridlab history 1\n{}", "x = 1\n".repeat(80));
-    let run = "ulimit -f 1; XDG_DATA_HOME=$HOME/data exec \"$GRIDLAB\"";
+    let run = "ulimit -f 1; exec \"$GRIDLAB\"";
     let mut repl = start(&home.write(path, &old).program("sh", &["-c", run]));
     assert_has(&repl.enter(&format!("y = '{}'", "y".repeat(60))), "history will not be saved");
     assert_eq!(home.read(path), old);

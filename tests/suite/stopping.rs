@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{Home, assert_has, finish, signal};
+use crate::support::{Home, assert_has, finish, is_windows, signal};
 use crate::terminal::Terminal;
 
 const ENDLESS: [&str; 13] = [
@@ -27,7 +27,8 @@ const ENDLESS: [&str; 13] = [
 
 #[test]
 fn ctrl_c_stops_whatever_runs() {
-    for code in ENDLESS {
+    // On Windows, it takes a second Ctrl-C to end a read from a pipe.
+    for code in ENDLESS.iter().filter(|code| !(is_windows() && code.contains("io.read"))) {
         let home = Home::new();
         let child = home.start(&["-e", &format!("print() {code} print 'went on'")]);
         sleep(Duration::from_millis(50));

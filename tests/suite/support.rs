@@ -16,6 +16,43 @@ fn binary() -> String {
     std::env::var("GRIDLAB_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gridlab").into())
 }
 
+/// Whether that binary is for Windows, and so runs under Wine. `.ci/emulated` sets the variable.
+pub fn is_windows() -> bool {
+    std::env::var_os("GRIDLAB_TEST_SYSTEM").is_some_and(|system| system == "windows")
+}
+
+/// Whether the binary's system has this signal. Wine makes Ctrl-C of INT, and KILL always works.
+pub fn has_signal(name: &str) -> bool {
+    !is_windows() || ["INT", "KILL"].contains(&name)
+}
+
+/// The path, in a [`Home`], of one of the user's settings.
+pub fn setting(name: &str) -> String {
+    format!("{}/{name}", if is_windows() { "gridlab/config" } else { ".config/gridlab" })
+}
+
+/// The path, in a [`Home`], of the prompt's history.
+pub fn history() -> &'static str {
+    match (is_windows(), cfg!(target_os = "macos")) {
+        (true, _) => "gridlab/data/history",
+        (_, true) => "Library/Application Support/gridlab/history",
+        _ => ".local/share/gridlab/history",
+    }
+}
+
+/// What the system says of a write past `ulimit -f`.
+pub fn too_large() -> &'static str {
+    if is_windows() { "General failure." } else { "File too large" }
+}
+
+/// The binary's path as its own system spells it.
+pub fn native_binary() -> String {
+    match is_windows() {
+        true => format!("Z:{}", fs::canonicalize(binary()).unwrap().display()).replace('/', "\\"),
+        false => binary(),
+    }
+}
+
 /// An empty folder that is both the working directory and the home.
 pub struct Home(TempDir);
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
-use crate::support::{Home, PATIENCE, wait_until};
+use crate::support::{Home, PATIENCE, is_windows, wait_until};
 
 fn size(cells: u16) -> std::num::NonZeroU16 {
     cells.try_into().unwrap()
@@ -39,6 +39,10 @@ impl Terminal {
             .get_envs()
             .filter_map(|(name, value)| Some((name, value?)))
             .for_each(|(name, value)| command.env(name, value));
+        if is_windows() {
+            // Wine's console takes an escape sequence for text, and so loses the cursor's place.
+            command.env("NO_COLOR", "1");
+        }
         let child = pty.slave.spawn_command(command).unwrap();
 
         let seen = Arc::new(Mutex::new((vt100::Parser::new(size(40), size(100), 0), Vec::new())));

@@ -1,6 +1,7 @@
 """Installs the kernel of the binary $GRIDLAB in an empty home, and drives it as a client does."""
 
 import atexit
+import json
 import os
 import subprocess
 import tempfile
@@ -12,6 +13,8 @@ from jupyter_client.manager import KernelManager
 GRIDLAB = os.path.abspath(os.environ["GRIDLAB"])
 ROOT = Path(__file__).resolve().parents[3]
 TIMEOUT = 60
+# `.ci/emulated` runs a binary for Windows under Wine, and gives it the home as %APPDATA%.
+IS_WINDOWS = os.environ.get("GRIDLAB_TEST_SYSTEM") == "windows"
 
 _home = tempfile.TemporaryDirectory()
 atexit.register(_home.cleanup)
@@ -20,6 +23,19 @@ for name in [name for name in os.environ if name.startswith(("JUPYTER_", "XDG_")
     del os.environ[name]
 os.environ["HOME"] = str(HOME)
 subprocess.run([GRIDLAB, "--install-kernel"], check=True, stdout=subprocess.DEVNULL)
+
+
+def specification(data_folder):
+    """What --install-kernel wrote, with the program's path as this system spells it."""
+    written = json.loads((data_folder / "kernels/gridlab/kernel.json").read_text())
+    if IS_WINDOWS:
+        written["argv"][0] = written["argv"][0].removeprefix("Z:").replace("\\", "/")
+    return written
+
+
+if IS_WINDOWS:
+    os.environ["JUPYTER_PATH"] = str(HOME / "jupyter")
+    (HOME / "jupyter/kernels/gridlab/kernel.json").write_text(json.dumps(specification(HOME / "jupyter")))
 
 
 class Cell:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import zmq
 from jupyter_client.session import Session
-from support import GRIDLAB, HOME, TIMEOUT, Kernel
+from support import GRIDLAB, HOME, IS_WINDOWS, TIMEOUT, Kernel, specification
 
 PORTS = ["shell_port", "control_port", "stdin_port", "iopub_port", "hb_port"]
 
@@ -21,6 +21,10 @@ def listening(kernel):
     process = Path(f"/proc/{kernel.manager.provisioner.pid}")
     own = {os.readlink(descriptor) for descriptor in (process / "fd").iterdir()}
     rows = [row.split() for table in (process / "net").glob("tcp*") for row in table.read_text().splitlines()[1:]]
+    if IS_WINDOWS:
+        # Wine's server holds the sockets of all its programs, so the kernel's are known only by their ports.
+        ports = {f"{getattr(kernel.manager, name):04X}" for name in PORTS}
+        return {row[1] for row in rows if row[3] == "0A" and row[1][-4:] in ports}
     return {row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own}
 
 
@@ -40,6 +44,9 @@ class Process(unittest.TestCase):
     def test_it_listens_only_where_the_file_says(self):
         kernel = self.start(ip="127.0.0.1")
         self.assertEqual(listening(kernel), {f"0100007F:{getattr(kernel.manager, name):04X}" for name in PORTS})
+
+    @unittest.skipIf(IS_WINDOWS, "the kernel has no Unix sockets on Windows")
+    def test_with_unix_sockets_it_opens_no_port(self):
         kernel = self.start(transport="ipc", ip=str(HOME / "socket"))
         self.assertEqual((kernel.run("1 + 1").text, listening(kernel)), ("2", set()))
 
@@ -108,7 +115,7 @@ class Process(unittest.TestCase):
     def test_a_restart_runs_init_lua_and_the_first_cell_shows_its_error(self):
         kernel = self.start()
         kernel.run("before = 1")
-        settings = HOME / ".config/gridlab/init.lua"
+        settings = HOME / ("gridlab/config" if IS_WINDOWS else ".config/gridlab") / "init.lua"
         settings.parent.mkdir(parents=True)
         settings.write_text("local mine = 7\nerror 'in my settings'")
         self.addCleanup(settings.unlink)
@@ -118,6 +125,7 @@ class Process(unittest.TestCase):
         self.assertEqual(cell.text, "nil\t7")
         self.assertIn("init.lua:2: in my settings", cell.stream("stderr"))
 
+    @unittest.skipIf(IS_WINDOWS, "only on Unix does the kernel watch its launcher")
     def test_it_ends_when_jupyter_is_killed(self):
         launch = ("import os; from jupyter_client.manager import start_new_kernel;"
                   "manager, client = start_new_kernel(kernel_name='gridlab');"
@@ -144,6 +152,6 @@ class Process(unittest.TestCase):
     def test_installing_keeps_flags_and_obeys_jupyter_data_dir(self):
         subprocess.run([GRIDLAB, "--timeout", "1h", "--install-kernel"], check=True, stdout=subprocess.DEVNULL,
                        env={**os.environ, "JUPYTER_DATA_DIR": str(HOME / "else where")})
-        written = json.loads((HOME / "else where/kernels/gridlab/kernel.json").read_text())
+        written = specification(HOME / "else where")
         program = os.path.realpath(GRIDLAB)
         self.assertEqual(written["argv"], [program, "--kernel", "{connection_file}", "--timeout", "1h"])

@@ -2,7 +2,6 @@
 print(arg[0], #arg, select("#", ...))
 print(os.execute())
 print(os.execute "exit 3")
-print(os.execute "kill -9 $$")
 print(os.execute "echo from the shell")
 print(pcall(function() os.execute {} end))
 print(io.popen("exit 2"):close())
