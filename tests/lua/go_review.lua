@@ -95,7 +95,8 @@ do -- A folder goes on past a game that fails, and from the position at which it
   lab.make_folder(t.temp "games/deep")
   t.temp("games/a.sgf", "(;SZ[9];B[cc];W[ff])")
   t.temp("games/b.sgf", "(;SZ[7];B[cc])")
-  t.temp("games/deep/a#<b>.sgf", t.read(record))
+  -- Windows allows no angle brackets in a name.
+  t.temp(t.is_windows and "games/deep/a#-b-.sgf" or "games/deep/a#<b>.sgf", t.read(record))
   local run = ("review %s %s -o %s"):format(t.temp "games", command(), t.temp "games/reviews")
   local output, status = t.shell(("CRASH_AT=5 %s %s"):format(t.binary, run))
   t.equal(status, 1)
@@ -110,7 +111,7 @@ do -- A folder goes on past a game that fails, and from the position at which it
   t.equal(analyses(), 4)
   local index = t.read(t.temp "games/reviews/index.html")
   t.contains(index, '<a href="./deep-a%23-b--review.html">')
-  t.contains(index, "deep/a#&lt;b&gt;.sgf</td>")
+  t.contains(index, t.is_windows and "deep/a#-b-.sgf</td>" or "deep/a#&lt;b&gt;.sgf</td>")
   t.run(run)
   t.equal(analyses(), 0)
 end
