@@ -52,7 +52,7 @@ t.temp("bomb.gz", zeros:rep(10000))
 assert(io.open(t.temp "huge", "wb")):close()
 shell "dd if=/dev/null of=huge bs=1048576 seek=10000"
 for name, reader in lab.sorted(readers) do
-  for _, path in ipairs { "bomb.gz", "huge", "/dev/zero" } do
+  for _, path in ipairs { "bomb.gz", "huge", not t.is_windows and "/dev/zero" or nil } do
     refuses(reader, path, name == "go" and "limit of 64 MB" or "limit of 256 MB")
   end
 end
