@@ -8,11 +8,16 @@
 //! A node that is worth a narrower table is put aside, and its subtree is searched later in the
 //! same way. Children are tried in the order of their rows, so sorting the answers by their rows
 //! restores the order of the walk.
+//!
+//! A batch gives up before it lists a level that would take it past its steps. Only the children of
+//! a single node, which are at most the rows of a table, are listed unchecked. Every other list has
+//! at most one set of rows, or one path, for each step.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::choice::Choice;
+use super::costs::is_worth_narrowing_in_batch;
 use super::kernel::{ItemCounts, Kernel, Routine};
 use super::row_tables::RowTables;
 use super::subtrees::SubtreeSizes;
@@ -249,12 +254,15 @@ impl Routine for Search<'_> {
                 words => self.take_rows(words),
             }
             self.tally(kernel);
-            match self.tables[self.table].words {
+            let fits = match self.tables[self.table].words {
                 1 => self.branch(kernel, 1),
                 2 => self.branch(kernel, 2),
                 3 => self.branch(kernel, 3),
                 4 => self.branch(kernel, 4),
                 words => self.branch(kernel, words),
+            };
+            if !fits {
+                return false;
             }
         }
         let Batch { rows, answers, .. } = self.batch;
@@ -341,12 +349,17 @@ impl Search<'_> {
         }
     }
 
-    /// Makes the children of the current nodes the current ones.
+    /// Makes the children of the current nodes the current ones. Returns false instead if they would
+    /// take the batch past its steps.
     #[inline(always)]
-    fn branch(&mut self, kernel: impl Kernel, words: usize) {
+    fn branch(&mut self, kernel: impl Kernel, words: usize) -> bool {
         let living = self.find_living(kernel, words);
         let (options, children) = self.find_options(kernel, words, living);
+        if self.batch.steps + children as u64 > self.max_steps {
+            return false;
+        }
         self.list_children(options, children);
+        true
     }
 
     /// Counts each node's rows by item, and lists the nodes that are not dead. Returns their number.
@@ -374,6 +387,7 @@ impl Search<'_> {
         let Batcher { nodes, live, counts, living, options, deferred, deferred_live, .. } =
             self.memory;
         let (table, child_nodes) = (&self.tables[self.table], self.subtrees.at(self.level));
+        let items = table.items.len();
         grow(options, count * words);
         let (options, live, counts) = (&mut options[..], &live[..], counts.as_flattened());
         let (mut filled, mut children) = (0, 0);
@@ -383,7 +397,7 @@ impl Search<'_> {
             let live = &live[position as usize * words..][..words];
             if counts.open == 0 {
                 self.batch.note_answer(nodes, node);
-            } else if table.is_worth_narrowing_in_batch(kernel, live, counts, child_nodes) {
+            } else if is_worth_narrowing_in_batch(kernel, items, live, counts, child_nodes) {
                 deferred.push(Deferred {
                     node,
                     level: self.level,
@@ -460,6 +474,48 @@ impl Batch {
                 (self.deepest, self.depth) = (self.rows[path.clone()].to_vec(), depth);
             }
             self.rows.truncate(path.start);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cover::engine::Method;
+    use crate::cover::engine::kernel::Portable;
+    use crate::cover::{CellBits, CellId, Kind, KindId};
+
+    /// Three cells have 50 rows each, so the levels have 50, 2,500 and 125,000 nodes.
+    #[test]
+    fn a_batch_gives_up_before_it_lists_too_many_nodes() {
+        let mut problem = Problem::new(vec![1; 3]);
+        problem.kinds.push(Kind { min: 0, max: 3, size: 1, is_hole: false });
+        for cell in 0..3 {
+            for _ in 0..50 {
+                problem.add_row(KindId::new(0), &[CellBits::new(CellId::new(cell), 1)]);
+            }
+            problem.end_cell();
+        }
+        let (rows, problem) = (Vec::from_iter(problem.rows()), Arc::new(problem));
+        let root = Arc::new(RowTables::new(&problem, &rows, Method::default()).unwrap().unwrap());
+        let live = [u64::MAX, u64::MAX, (1 << (150 - 128)) - 1];
+        for (max_steps, finishes) in [(500, false), (127_549, false), (127_550, true)] {
+            let (mut tables, mut children) = (Tables::new(root.clone()), Vec::new());
+            tables[0].options(0, &live, &mut children);
+            let start = Start {
+                level: 0,
+                children: &children,
+                used: &[0],
+                slack: 3,
+                known_depth: 0,
+                max_steps,
+            };
+            let mut batcher = Batcher::new(&problem, &root).unwrap();
+            let (subtrees, batch) = (&mut SubtreeSizes::default(), &mut Batch::default());
+            let search = batcher.search(&mut tables, subtrees, (0, &live, 3), &start, batch);
+            assert_eq!(search.run(Portable), finishes, "{max_steps} steps");
+            let listed = batcher.nodes.len() as u64;
+            assert!(finishes || listed <= max_steps, "{listed} nodes for {max_steps} steps");
         }
     }
 }

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use super::batch::{Batch, Batcher, Start};
 use super::choice::{Choice, Descent};
+use super::costs::is_worth_narrowing;
 use super::kernel::{AnyKernel, Kernel, Portable, Routine};
 use super::row_tables::RowTables;
 use super::space::SearchSpace;
 use super::subtrees::SubtreeSizes;
-use super::tables::{Table, Tables, grow, is_worth_narrowing};
+use super::tables::{Table, Tables, grow};
 use crate::cover::ids::{CellId, Row};
 
 #[derive(Clone, Copy, Default)]

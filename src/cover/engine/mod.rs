@@ -11,6 +11,7 @@ mod batch;
 mod bitset;
 mod by_rows;
 mod choice;
+mod costs;
 mod kernel;
 mod method;
 mod row_tables;

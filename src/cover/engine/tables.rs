@@ -11,9 +11,10 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
-use super::by_rows::{self, RowVectors};
+use super::by_rows::RowVectors;
 use super::choice::Choice;
-use super::kernel::{Compressor, ItemCounts, Kernel, LANES};
+use super::costs::{self, BANDED_FROM, BATCH_BANDED_FROM};
+use super::kernel::{COUNT_FOUR_ROWS, Compressor, ItemCounts, Kernel, LANES};
 use super::row_tables::RowTables;
 use crate::cover::bits::ones;
 use crate::cover::ids::KindId;
@@ -23,21 +24,9 @@ const KIND: u32 = 1 << 31;
 const NO_KEY: u32 = u32::MAX;
 /// The size of a table's cache of conflicts, in words.
 const CACHE_WORDS: usize = 1 << 18;
-/// In a table of fewer words, bands would save less than their uneven lengths cost.
-const BANDED_FROM: usize = 24;
-/// A batch goes through the same bands many times in a row, so their lengths cost it less.
-const BATCH_BANDED_FROM: usize = 5;
-/// Narrowing a table costs as much as it saves on so many nodes, and on so many more divided by the
-/// table's words.
-const NODES_TO_REPAY: f32 = 15.0;
-const WORDS_TO_REPAY: f32 = 50.0;
-const BATCH_NODES_TO_REPAY: f32 = 150.0;
-const BATCH_WORDS_TO_REPAY: f32 = 1000.0;
-/// About the most words of planes that one batch may count.
-const BATCH_WORDS: u64 = 1 << 26;
-/// What it costs to add a row's vector and to read the sums, in the units of [`Kernel::WORD_COST`].
-const ROW_COST: usize = 4;
-const SUM_COST: usize = 100;
+// A batch counts with `count_four`, and only in a table whose cache has a slot for every row. A table
+// with too many rows for `count_four` is so wide that it has fewer slots than that.
+const _: () = assert!(CACHE_WORDS >> (COUNT_FOUR_ROWS / 64).ilog2() < COUNT_FOUR_ROWS);
 /// Up to this many words, an item's options are listed without a branch for each word.
 const FEW_WORDS: usize = 16;
 
@@ -130,32 +119,7 @@ impl Table {
     #[inline(always)]
     pub fn max_batch_steps(&self) -> u64 {
         let fits_cache = self.keys.len() >= self.rows.len();
-        if fits_cache { BATCH_WORDS >> (self.words * self.stride).max(1).ilog2() } else { 0 }
-    }
-
-    /// As [`is_worth_narrowing`], for the nodes of a batch. They gain less by it, unless they count
-    /// slowly.
-    #[inline(always)]
-    pub fn is_worth_narrowing_in_batch<K: Kernel>(
-        &self,
-        kernel: K,
-        live: &[u64],
-        counts: ItemCounts,
-        child_nodes: f32,
-    ) -> bool {
-        let is_quick = K::HAS_POPCOUNT || self.items.len() <= by_rows::MAX_ITEMS;
-        let spare_nodes = counts.rows as f32 * child_nodes - BATCH_NODES_TO_REPAY;
-        (!is_quick || spare_nodes * live.len() as f32 >= BATCH_WORDS_TO_REPAY)
-            && is_worth_narrowing(kernel, live, counts, child_nodes)
-    }
-
-    /// Whether `by_rows` is quicker than the kernel for some sets of live rows.
-    #[inline(always)]
-    fn suits_rows<K: Kernel>(&self, _: K, lives: &[u64], sets: usize) -> bool {
-        let rows = || lives.iter().map(|word| word.count_ones() as usize).sum::<usize>();
-        !K::HAS_POPCOUNT
-            && ((2..=64).contains(&self.words) && self.items.len() <= by_rows::MAX_ITEMS)
-            && rows() * ROW_COST + sets * SUM_COST < lives.len() * self.items.len() * K::WORD_COST
+        if fits_cache { costs::max_batch_steps(self.words * self.stride) } else { 0 }
     }
 
     /// The conflicts of each row in turn. They are right for the rows that have just been fetched.
@@ -314,7 +278,7 @@ impl Tables {
         counts: &mut [[ItemCounts; 4]],
     ) {
         let table = &mut self.stack[table];
-        if table.suits_rows(kernel, &lives[..sets * words], sets) {
+        if costs::suits_rows(kernel, table.items.len(), &lives[..sets * words], words, sets) {
             table.vectors.prepare(&self.root, &table.items, &table.rows);
             for (counts, live) in
                 counts.as_flattened_mut()[..sets].iter_mut().zip(lives.chunks_exact(words))
@@ -329,6 +293,7 @@ impl Tables {
         if words >= BATCH_BANDED_FROM && table.bands.is_empty() {
             table.find_bands();
         }
+        debug_assert!(table.rows.len() < COUNT_FOUR_ROWS);
         let Table { planes, stride, bands, .. } = table;
         for (counts, lives) in counts.iter_mut().zip(lives.chunks_exact(4 * words)) {
             *counts = match words >= BATCH_BANDED_FROM {
@@ -352,9 +317,8 @@ impl Tables {
         self.conflicts(kernel, table, KIND | kind.index() as u32)
     }
 
-    /// Brings the conflicts of many rows into the cache of a table that can hold them
-    /// all. Which are missing cannot be foreseen, so they are listed first,
-    /// without a branch.
+    /// Brings the conflicts of many rows into the cache of a table that can hold them all. Which are
+    /// missing cannot be foreseen, so they are listed first, without a branch.
     #[inline(always)]
     pub fn fetch(
         &mut self,
@@ -429,20 +393,4 @@ impl Tables {
         }
         start
     }
-}
-
-/// Renumbering needs a subtree that will repay it. `child_nodes` is a guess at the size of each
-/// child's. Where counting is slow, a wide table is repaid by any three children.
-#[inline(always)]
-pub fn is_worth_narrowing<K: Kernel>(
-    _: K,
-    live: &[u64],
-    counts: ItemCounts,
-    child_nodes: f32,
-) -> bool {
-    let rows = || live.iter().map(|word| word.count_ones() as usize).sum::<usize>();
-    let spare_nodes = counts.rows as f32 * child_nodes - NODES_TO_REPAY;
-    let is_repaid = (!K::HAS_POPCOUNT && live.len() > 4 && counts.rows > 2)
-        || spare_nodes * live.len() as f32 >= WORDS_TO_REPAY;
-    live.len() > 1 && is_repaid && rows().div_ceil(64) * 2 <= live.len()
 }

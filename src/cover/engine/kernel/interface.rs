@@ -4,6 +4,9 @@ use std::ops::Range;
 
 /// Planes are padded with empty items to a multiple of this.
 pub const LANES: usize = 4;
+/// [`Kernel::count_four`] needs fewer rows than this. It may pack a count and an item's 16 bits into a
+/// key of 32 bits, whose top bit marks an item with no rows.
+pub const COUNT_FOUR_ROWS: usize = 1 << 15;
 
 /// What [`Kernel::count_items`] found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +54,7 @@ pub trait Kernel: Copy {
     ) -> ItemCounts;
 
     /// As [`Self::count_items`], for four sets of live rows of equal length, one after another. There
-    /// are fewer than 32,768 rows.
+    /// are fewer than [`COUNT_FOUR_ROWS`] rows.
     #[inline(always)]
     fn count_four(
         self,

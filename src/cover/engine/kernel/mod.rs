@@ -16,5 +16,5 @@ mod portable;
 
 pub use any::{AnyKernel, Routine};
 pub use compress::Compressor;
-pub use interface::{ItemCounts, Kernel, LANES};
+pub use interface::{COUNT_FOUR_ROWS, ItemCounts, Kernel, LANES};
 pub use portable::Portable;
