@@ -58,8 +58,9 @@ pub fn estimate(
     while searcher.advance()? != Event::Done && began.elapsed() < TRIAL {
         stop::check()?;
     }
-    let per_node = began.elapsed().as_secs_f64()
-        / searcher.backtracker.take_stats().total().nodes.max(1) as f64;
+    let elapsed = began.elapsed().as_secs_f64();
+    searcher.backtracker.settle();
+    let per_node = elapsed / searcher.backtracker.take_stats().total().nodes.max(1) as f64;
     Ok(Estimate { nodes, seconds: nodes * per_node / threads })
 }
 
