@@ -241,8 +241,16 @@ impl Backtracker {
         };
         if self.engine.search_batch(&start, &mut self.batch) {
             self.given = Some(0);
+            #[cfg(test)]
+            {
+                self.stats.batches.finished += 1;
+            }
         } else {
             self.sizes.give_up(max_steps);
+            #[cfg(test)]
+            {
+                self.stats.batches.given_up += 1;
+            }
         }
     }
 

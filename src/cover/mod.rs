@@ -42,4 +42,6 @@ pub(crate) use ids::id_type;
 pub use ids::{CellId, KindId, Row};
 pub use path::Path;
 pub use problem::{CellBits, Kind, Problem};
+#[cfg(test)]
+pub use stats::BatchCounts;
 pub use stats::Tally;

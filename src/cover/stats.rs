@@ -28,6 +28,24 @@ pub struct Stats {
     /// The first path to place the most pieces, and how many that is.
     pub deepest: Vec<Row>,
     pub depth: usize,
+    #[cfg(test)]
+    pub batches: BatchCounts,
+}
+
+/// How the batches ended, so that a test can tell that there were some.
+#[cfg(test)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BatchCounts {
+    pub finished: u64,
+    pub given_up: u64,
+}
+
+#[cfg(test)]
+impl BatchCounts {
+    pub fn add(&mut self, other: Self) {
+        self.finished += other.finished;
+        self.given_up += other.given_up;
+    }
 }
 
 impl Stats {
@@ -45,6 +63,8 @@ impl Stats {
 
     /// Adds the part of the search that comes next.
     pub fn add(&mut self, later: Self) {
+        #[cfg(test)]
+        self.batches.add(later.batches);
         for (depth, tally) in later.by_depth.iter().enumerate() {
             *self.at(depth) = self.at(depth).plus(tally);
         }

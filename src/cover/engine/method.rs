@@ -1,5 +1,7 @@
 //! Which engine to use.
 
+use std::time::Duration;
+
 use crate::base::simd::Simd;
 
 /// None of this changes the answers.
@@ -13,6 +15,8 @@ pub struct Method {
     pub sparse_from: usize,
     /// The most steps in a batch.
     pub batch_steps: u64,
+    /// A search that ends sooner than this never starts a thread.
+    pub single_threaded: Duration,
     /// By default, the kind that [`Simd::chosen`] gives.
     pub simd: Option<Simd>,
 }
@@ -24,6 +28,7 @@ impl Default for Method {
             max_words: 1 << 20,
             sparse_from: 1024,
             batch_steps: 1 << 16,
+            single_threaded: Duration::from_millis(2),
             simd: None,
         }
     }

@@ -24,6 +24,8 @@ pub struct Outcome {
     pub halt: Option<Halt>,
     /// Why there can be no answer, where that is simple.
     pub obstacle: Option<String>,
+    #[cfg(test)]
+    pub batches: crate::cover::BatchCounts,
 }
 
 /// A running search at one moment.

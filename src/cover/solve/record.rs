@@ -78,7 +78,13 @@ impl Record {
     pub(super) fn restore(&self, instance: &dyn Instance) -> Result<(Stats, Vec<Task>)> {
         let deepest = decode(instance, &self.deepest)?;
         let depth = instance.problem()?.depth_of(&deepest);
-        let stats = Stats { by_depth: self.by_depth.clone(), depth, deepest };
+        let stats = Stats {
+            by_depth: self.by_depth.clone(),
+            depth,
+            deepest,
+            #[cfg(test)]
+            batches: Default::default(),
+        };
         let (mut path, mut tasks): (Arc<[Row]>, _) = (Arc::default(), Vec::new());
         for Subtrees { keep, made, next, weight } in &self.remaining {
             ensure!(

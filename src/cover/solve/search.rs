@@ -27,8 +27,6 @@ use crate::job::checkpoint::{Checkpoint, Status};
 use crate::job::progress::Meter;
 use crate::job::{Shard, notice, stop};
 
-/// A search that ends sooner than this never starts a thread.
-const SINGLE_THREADED: Duration = Duration::from_millis(2);
 /// How often progress is published and the output flushed.
 const REPORT: Duration = Duration::from_millis(100);
 /// The steps allowed to the first random order. Each later one gets an eighth more.
@@ -222,7 +220,15 @@ impl Search {
         self.output.take().map_or(Ok(()), Output::finish)?;
         let mut by_depth = self.stats.by_depth.get(1..).unwrap_or_default().to_vec();
         while by_depth.pop_if(|tally| *tally == Default::default()).is_some() {}
-        Ok(Outcome { total: self.stats.total(), by_depth, deepest, halt, obstacle: self.obstacle })
+        Ok(Outcome {
+            total: self.stats.total(),
+            by_depth,
+            deepest,
+            halt,
+            obstacle: self.obstacle,
+            #[cfg(test)]
+            batches: self.stats.batches,
+        })
     }
 
     fn find(&mut self, work: &mut Work) -> Result<Option<Vec<Row>>> {
@@ -314,7 +320,8 @@ impl Search {
     /// runs.
     fn needs_workers(&self) -> bool {
         self.options.plan.threads > 1
-            && (self.options.steering.copy.is_some() || self.began.elapsed() > SINGLE_THREADED)
+            && (self.options.steering.copy.is_some()
+                || self.began.elapsed() >= self.options.method.single_threaded)
     }
 
     fn save(&mut self, work: &mut Work) -> Result<()> {

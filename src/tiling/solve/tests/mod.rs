@@ -6,6 +6,7 @@ mod puzzles;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -18,7 +19,7 @@ use crate::base::source::Source;
 use crate::cover::solve::{
     self, Distinct, Halt, Heuristic, HeuristicUse, Observer, Outcome, Search, Snapshot, Want,
 };
-use crate::cover::{self, CellId, Method};
+use crate::cover::{self, BatchCounts, CellId, Method};
 use crate::job::{Plan, Shard};
 use crate::tiling::format::ans;
 use crate::tiling::{
@@ -351,21 +352,34 @@ fn batches_have_the_nodes_and_the_answers_of_the_walk() {
         Puzzle::new(region.unwrap(), pieces, Rules { holes, ..Rules::default() }).unwrap()
     });
     let rng = &mut Rng::new(5);
+    let [mut alone, mut on_workers] = [BatchCounts::default(); 2];
     for (case, puzzle) in large.into_iter().chain((0..CASES).map(random_puzzle)).enumerate() {
         let limit = Some(100 + rng.below(400));
-        let with = |batch_steps, simd| {
-            let method = Method { batch_steps, simd: Some(simd), ..Method::default() };
-            let plan = Plan { threads: 1, ..Plan::default() };
+        let with = |batch_steps, simd, threads| {
+            let method =
+                Method { batch_steps, simd, single_threaded: Duration::ZERO, ..Method::default() };
+            let plan = Plan { threads, ..Plan::default() };
             let options = solve::Options { method, limit, plan, ..solve::Options::default() };
             let (found, outcome) = run(&puzzle, &(options, Switches::default()), Want::Answers);
-            (found, outcome.by_depth, outcome.deepest, outcome.halt)
+            ((found, outcome.by_depth, outcome.deepest, outcome.halt), outcome.batches)
         };
-        let walked = with(0, Simd::Portable);
+        let (walked, batches) = with(0, Some(Simd::Portable), 1);
+        assert_eq!((batches.finished, batches.given_up), (0, 0), "case {case}");
         for simd in Simd::supported() {
             let steps = [30, 2000, 1 << 16, 1 << 16][rng.below(4) as usize];
-            assert!(walked == with(steps, simd), "case {case}, {simd:?}, {steps} steps");
+            let (seen, batches) = with(steps, Some(simd), 1);
+            assert!(walked == seen, "case {case}, {simd:?}, {steps} steps");
+            alone.add(batches);
+        }
+        let (seen, batches) = with(2000, None, 3);
+        assert!(walked == seen, "case {case}, three threads");
+        // At a limit the calling thread searches too, so the batches might be its own.
+        if seen.3.is_none() {
+            on_workers.add(batches);
         }
     }
+    assert!(alone.finished > 100 && alone.given_up > 0, "{alone:?}");
+    assert!(on_workers.finished > 0, "{on_workers:?}");
 }
 
 #[test]
