@@ -30,6 +30,7 @@ const EAST: [usize; 3] = [2, 4, 7];
 impl Tiles {
     /// Steps some generations of the epoch, unless the tiles do not suit strips. The last one
     /// notes its changes if there is a `margin`. It leaves the number of the generation to the caller.
+    /// Returns whether it stepped them. If not, no cell has changed, and the caller must step them.
     pub(super) fn step_in_strips(
         &mut self,
         generations: u32,
@@ -46,9 +47,13 @@ impl Tiles {
         }
         debug_assert!(self.awake.is_sorted_by_key(|&tile| by_columns(self.places[tile as usize])));
         if memory.shares.len() != workers.threads() {
-            memory.shares = vec![1.0 / workers.threads() as f64; workers.threads()];
+            memory.share_equally(workers.threads());
         }
-        let Some(cuts) = self.cut(&memory.shares) else { return false };
+        let Some(cuts) = self.cut(&memory.shares) else {
+            // Shares adapt only when strips are stepped, so uneven ones could fail here for ever.
+            memory.share_equally(workers.threads());
+            return false;
+        };
         let (count, awake) = (self.places.len(), self.awake.len());
         memory.ghost_of.resize(count, 0);
         let strips = Vec::from_iter(cuts.into_iter().map(|[west, own, east]| {

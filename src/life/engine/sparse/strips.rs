@@ -16,6 +16,11 @@ pub struct Strips {
 }
 
 impl Strips {
+    pub(super) fn share_equally(&mut self, threads: usize) {
+        self.shares.clear();
+        self.shares.resize(threads, 1.0 / threads as f64);
+    }
+
     /// Moves the shares towards the speeds at which the strips were stepped.
     pub(super) fn adapt(&mut self, strips: &[Strip], seconds: &[f64]) {
         let speeds =

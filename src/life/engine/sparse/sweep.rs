@@ -37,7 +37,7 @@ pub struct Watch<'a> {
 /// The positions in the list that one thread steps for several generations.
 pub struct Strip {
     pub own: Range<usize>,
-    /// Their changes are not noted.
+    /// The positions of its copies of the awake tiles on either side. Their changes are not noted.
     pub ghosts: Range<usize>,
 }
 

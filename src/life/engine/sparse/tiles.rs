@@ -65,7 +65,8 @@ pub struct Tiles {
     /// The tiles that there were when they were last put in order.
     pub(super) order: Vec<u32>,
     pub(super) awake: Vec<u32>,
-    /// Whether `awake` is known to be in the order of [`by_columns`].
+    /// Whether `awake` is known to be in the order of [`by_columns`]. The unsafe code of
+    /// `step_in_strips` relies on it to keep threads apart, so whatever breaks that order must clear it.
     pub(super) is_in_columns: bool,
     /// What the last generation of an epoch found, for each tile of `awake`.
     pub(super) changes: Vec<Change>,
