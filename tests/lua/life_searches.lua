@@ -156,6 +156,7 @@ t.equal(search { soups = 30, soup = function(seed) return life.soup(seed) end },
 local function random_soup() return life.random { width = 8, height = 8, seed = math.random(0) } end
 t.equal(search { soups = 30, soup = random_soup, threads = 1 }, search { soups = 30, soup = random_soup, threads = 3 })
 local again = life.soup("0", { soup = random_soup })
+t.equal(life.soup("0", { soup = random_soup, symmetry = "C1" }), again)
 again:stabilize()
 t.equal(again:census(), search({ soups = 1, soup = random_soup }).objects)
 assert(life.soup("0", { soup = random_soup }) ~= life.soup("1", { soup = random_soup }))
