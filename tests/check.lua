@@ -78,6 +78,9 @@ end
 -- Under Wine, `.ci/emulated` still gives the tests a POSIX shell.
 t.is_windows = package.config:sub(1, 1) == "\\"
 
+-- Under qemu, a program that is missing seems to start, and then ends with the status 127.
+t.is_under_qemu = os.getenv "GRIDLAB_TEST_SYSTEM" == "arm"
+
 -- The binary under test, quoted for the shell.
 t.binary = ("'%s'"):format(os.getenv "GRIDLAB_TEST_BINARY" or arg[-1])
 

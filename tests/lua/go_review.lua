@@ -126,5 +126,6 @@ do -- A journal of the first version is read, and files that are not a review's 
   t.contains(t.gridlab(("review %s -o %s"):format(record, t.temp "mine.sgf")), "will not replace")
   t.temp("later.jsonl", '{"format":"gridlab review","version":2}\n')
   t.contains(t.gridlab(("review %s %s -o %s"):format(record, command(), t.temp "later.sgf")), "a later release")
-  t.contains(t.gridlab(("review %s --engine nowhere -o %s"):format(t.temp "games", t.temp "none")), "cannot start")
+  output = t.gridlab(("review %s --engine nowhere -o %s"):format(t.temp "games", t.temp "none"))
+  t.contains(output, t.is_under_qemu and "status: 127" or "cannot start")
 end
