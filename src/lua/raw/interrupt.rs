@@ -34,6 +34,16 @@ impl Drop for Listing {
     }
 }
 
+/// With MinGW, a thread-local is on the heap, and this one may be freed before the thread's
+/// [`Listing`] is dropped.
+#[cfg(all(windows, target_env = "gnu"))]
+impl Drop for ThreadHook {
+    fn drop(&mut self) {
+        let address = std::ptr::from_mut(self).addr();
+        THREADS.lock().retain(|thread| thread.handle.slot_address != address);
+    }
+}
+
 thread_local! {
     static LISTING: OnceCell<Listing> = const { OnceCell::new() };
 }
@@ -136,21 +146,11 @@ mod platform {
     #[repr(C, align(16))]
     struct Registers(CONTEXT);
 
-    /// With MinGW, a thread-local is on the heap, and this one may be freed before the thread's
-    /// `Listing` is dropped.
-    #[cfg(target_env = "gnu")]
-    impl Drop for ThreadHook {
-        fn drop(&mut self) {
-            let address = std::ptr::from_mut(self).addr();
-            super::THREADS.lock().retain(|thread| thread.handle.slot_address != address);
-        }
-    }
-
     pub fn prepare() {}
 
     pub struct Thread {
         id: u32,
-        slot_address: usize,
+        pub slot_address: usize,
     }
 
     impl Thread {
