@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 /// Longer than anything should take on a busy machine. It turns a hang into a failure, and measures nothing.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+/// Under the emulators of `.ci/emulated`, everything takes many times as long.
+pub const PATIENCE: Duration =
+    Duration::from_secs(if option_env!("GRIDLAB_TEST_SYSTEM").is_some() { 300 } else { 60 });
 
 /// The binary that cargo built, unless `$GRIDLAB_TEST_BINARY` names another.
 fn binary() -> String {
