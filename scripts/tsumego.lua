@@ -164,19 +164,29 @@ local function add_replies(node, problem, proof, move)
   end
 end
 
+---A record of the problem's position, with a title and a mark on the stones in question.
+---@param problem Problem
+---@param title string
+---@return go.Game
+local function problem_record(problem, title)
+  local board = problem.board
+  local width, height = board:size()
+  local stones = { black = board:stones "black", white = board:stones "white", to_move = board:to_move() }
+  local game = go.board({ width, height }):setup(stones):game()
+  local x, y = board:xy(problem.stones[1])
+  game:node(0):set("C", title):set("TR", LETTERS:sub(x, x) .. LETTERS:sub(height + 1 - y, height + 1 - y))
+  return game
+end
+
 ---The problem as a record, with the right moves first and a refutation of each wrong one.
 ---@param problem Problem
 ---@param proof go.Proof
 ---@param title string
 ---@return go.Game
 local function answer_tree(problem, proof, title)
-  local board, mover = problem.board, problem.board:to_move()
-  local width, height = board:size()
-  local start = go.board { width, height }
-  local game = start:setup({ black = board:stones "black", white = board:stones "white", to_move = mover }):game()
-  local root, x, y = game:node(0), board:xy(problem.stones[1])
   if proof.unsure then title = title .. ". Unsure: play further out might change the result." end
-  root:set("C", title):set("TR", LETTERS:sub(x, x) .. LETTERS:sub(height + 1 - y, height + 1 - y))
+  local game, mover = problem_record(problem, title), problem.board:to_move()
+  local root = game:node(0)
   if proof.move then
     local node = root:add_child(mover, proof.move):set("TE", 1)
     if proof.moves[proof.move] then
