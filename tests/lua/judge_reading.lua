@@ -159,6 +159,16 @@ do -- Counting finds the dead stones, and plays the protective move that the las
   t.equal({ score.black, score.white, score.dead }, { plain.black, plain.white - 1, plain.dead })
 end
 
+do -- Six points in the corner need a stone once their outside liberties are filled, though no chain is short.
+  local b = go.board([[
+    . . . X . O .
+    . . . X . O .
+    X X X X O O .
+    O O O O O . .
+    . O . O . O . ]], { komi = 0 })
+  t.equal({ b:score({ dead = {} }).black, b:score().black, b:score().dead }, { 6, 5, {} })
+end
+
 do -- Stones that make a seki inside the only eye are not dead, and its points count for nobody.
   local b = go.board([[
     O . X . X . O X . .

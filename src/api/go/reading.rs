@@ -107,7 +107,7 @@ pub fn declare(api: &mut Api) {
         &[(
             "nodes?: integer",
             "Positions when capturing or saving (300,000); otherwise fights played out \
-                 (10,000). A proof of life or death may visit 300 positions for each.",
+                 (10,000). A proof of life or death may visit 120 positions for each.",
         )],
     );
     api.bind(

@@ -330,7 +330,7 @@ impl ReadingBoard {
         }
     }
 
-    /// DisjointSets a cell, and its digit in the shapes around it.
+    /// Sets a cell, and its digit in the shapes around it.
     #[inline]
     fn paint(&mut self, point: Point, cell: Cell) {
         let change = self.at(point) as u16 ^ cell as u16;

@@ -30,6 +30,10 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub(super) fn unsure(self) -> Answer {
+        Answer { doubt: Some(Doubt::Unsure), ..self }
+    }
+
     pub(super) fn works_outright(&self) -> bool {
         self.point.is_some() && self.doubt.is_none()
     }

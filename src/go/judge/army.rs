@@ -29,7 +29,7 @@ pub struct Armies {
 pub struct Fate {
     pub owner_first: f32,
     pub enemy_first: f32,
-    /// Whether it is enclosed with eye space, so that the searches can be trusted.
+    /// Whether it is enclosed with eye space or in a race, so that the searches can be trusted.
     pub(super) read_out: bool,
 }
 

@@ -49,8 +49,9 @@ impl Judge {
             // A chain that only hangs on to an army does not share its fate.
             if (ownership.mean(army.color, &army.stones) - life[chain.index()]).abs() < 0.3 {
                 let fate = self.sampled_fate(army);
-                life[chain.index()] =
-                    0.5 * life[chain.index()] + 0.5 * (fate.owner_first + fate.enemy_first - 1.0);
+                let trust = if fate.read_out { 0.75 } else { 0.5 };
+                life[chain.index()] +=
+                    trust * (fate.owner_first + fate.enemy_first - 1.0 - life[chain.index()]);
             }
         }
         let leaning = life.clone();

@@ -5,7 +5,7 @@
 //! did. Points that would be false eyes are struck off, and each piece that remains is valued by
 //! its size and shape.
 
-use super::fight::reach;
+use super::zone::reach;
 use crate::go::board::nakade::{Nakade, nakade};
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::regions::Regions;

@@ -1,20 +1,25 @@
 //! Whether an army lives if it moves first and if the enemy does, and the odds and stakes of that.
 //!
-//! An army that is plainly safe or plainly lost is not searched. An enclosed one gets a long
-//! search, since reading can settle it; one in the open gets a short one, since reading cannot. A
-//! short proof then overrules the samples where it can. The chance of living keeps to the samples,
-//! since players often give up stones that could live, and let others live that could be killed.
+//! An army that is plainly safe or plainly lost is not searched. An enclosed one with eye space or
+//! in a race gets a long search, since reading can settle it; one in the open gets a short one,
+//! since reading cannot. A short proof then overrules the samples where it can. The chance of living
+//! keeps to the samples, since players often give up stones that could live, and let others live
+//! that could be killed.
 
 use super::army::{Army, Fate};
 use super::fight::MAX_SACRIFICE;
 use super::judgement::Judge;
-use super::tree;
+use super::play::Kos;
+use super::tree::{Length, Tree};
+use super::zone::Width;
 use crate::go::board::{Color, Point};
 
 /// The rollouts for an enclosed army, times the square of the empty points in its fight.
 const LONG_SEARCH: f32 = 4e6;
+/// A second opinion in a wider zone gets this many times as much.
+const SECOND_OPINION: f32 = 4.0;
 /// The rollouts for any other army, times the empty points in its fight.
-const SHORT_SEARCH: f32 = 2800.0;
+const SHORT_SEARCH: f32 = 5600.0;
 
 /// The nodes for a proof, and the most empty points in the tightest region of one that is tried.
 const SHORT_PROOF: u64 = 50_000;
@@ -95,25 +100,40 @@ impl Judge {
         if !threatened && (roomy && held > 0.6 || free || held > 0.97) {
             return certain(1.0);
         }
-        let readable = running < ENCLOSED
-            && eyes.owner_first > 0
-            && army.stones.len() > 1
-            && (!threatened || eyes.owner_first >= 2);
-        let search = |mover: Color| {
-            let fight = self.life_fight(army, mover);
+        let has_shape = eyes.owner_first > 0 && (!threatened || eyes.owner_first >= 2);
+        let is_racing = || army.stones.len() > 3 && !threatened && self.rival(army).is_some();
+        let readable = running < ENCLOSED && army.stones.len() > 1 && (has_shape || is_racing());
+        let search_in = |mover: Color, width: Width, times: f32| {
+            let fight = self.life_fight(&army.chains, mover, width);
             // A wider fight costs more for each rollout, and gains less from it.
             let room = fight.zone.iter().filter(|&&point| fight.reading.is_empty(point)).count();
             let budget = if readable {
-                LONG_SEARCH * (1.4 - held).clamp(0.3, 1.0) / room.max(30).pow(2) as f32
+                times * LONG_SEARCH * (1.4 - held).clamp(0.3, 1.0) / room.max(30).pow(2) as f32
             } else {
                 SHORT_SEARCH / room.max(16) as f32
             };
-            let outcome = tree::search(&fight, mover, Some(mover), (budget as u64).max(32));
+            let (mut tree, budget) =
+                (Tree::new(&fight, mover, Kos::Starter, Length::SHORT), (budget as u64).max(32));
+            tree.search(budget, budget);
+            let (rate, visits) = tree.rate();
             // A short search leans on what the rollouts of the whole board say.
             let guess = (0.7 + 0.6 * held * if mover == army.color { 1.0 } else { -1.0 }
                 - 0.2 * f32::from(mover != army.color))
             .clamp(0.0, 1.0);
-            (outcome.rate * outcome.visits + guess * 6.0) / (outcome.visits + 6.0)
+            (rate * visits + guess * 6.0) / (visits + 6.0)
+        };
+        // A result that goes against the count of eyes gets a second opinion, with more room.
+        let search = |mover: Color| {
+            let rate = search_in(mover, Width::NARROW, 1.0);
+            let is_surprise = match mover == army.color {
+                true => eyes.owner_first >= 2 && rate < 0.4,
+                false => eyes.enemy_first >= 2 && rate > 0.5,
+            };
+            if readable && is_surprise {
+                search_in(mover, Width::WIDE, SECOND_OPINION)
+            } else {
+                rate
+            }
         };
         let (live, kill) = (|| search(army.color), || search(!army.color));
         // The likelier half of the question often makes the other needless.

@@ -1,25 +1,14 @@
 //! A local fight: a goal, and the part of the board on which it is decided.
 //!
-//! The zone is what the stones can reach in a few steps, and takes in the weak chains on the way
-//! with their liberties. The rest of the board stands still. Chains with a liberty out there are
-//! anchored, and the rim is walled with stones of whoever owns it, so that crawling a few points
-//! into the enemy's sphere is no escape but reaching open ground is.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! Outside its zone the board stands still. Chains with a liberty out there are anchored, and the
+//! rim is walled with stones of whoever owns it, so that crawling a few points into the enemy's
+//! sphere is no escape but reaching open ground is.
 
 use super::ownership::{Ownership, owner};
+use super::zone::{self, Width, reach};
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Color, Point};
 
-/// How much longer than the shortest way a connection may be.
-const LINK_DETOUR: u32 = 12;
-/// How far the zone of a fight for life reaches; a step is [`STEP`].
-const RADIUS: u8 = 12;
-/// Weak enemies within this reach are part of the fight.
-const CLOSE: u8 = 5;
-/// A chain that holds its points less firmly than this is weak.
-const WEAK: f32 = 0.5;
 /// The rim is walled for the enemy below this ownership.
 const ENEMY_WALL: f32 = -0.3;
 /// It is walled for the keeper above this one.
@@ -27,12 +16,8 @@ const OWN_WALL: f32 = 0.5;
 /// The rollouts that one search may make unless the caller says otherwise.
 pub const ROLLOUTS: u64 = 10_000;
 
-/// The most stones that are ever given up to kill their captors.
+/// The most stones of one chain that are ever given up to kill their captors.
 pub const MAX_SACRIFICE: usize = 6;
-
-/// The cost of a step to an empty point. Other steps cost less or more.
-const STEP: u8 = 2;
-const FAR: u8 = u8::MAX;
 
 /// Chains that live or die together: a stone of each, with the chain's size.
 #[derive(Clone)]
@@ -66,7 +51,7 @@ impl Target {
         let safe_captor = |near| reading.holds(near, !self.color) && reading.is_anchored(near);
         self.mostly(|stone| {
             !reading.holds(stone, self.color)
-                && (self.size > MAX_SACRIFICE
+                && (self.size > 2 * MAX_SACRIFICE
                     || reading.neighbors(stone).into_iter().any(safe_captor))
         })
     }
@@ -78,6 +63,10 @@ impl Target {
 
     fn is_lost(&self, reading: &ReadingBoard) -> bool {
         self.mostly(|stone| owner(reading, stone) != Some(self.color))
+    }
+
+    fn zone(&self, reading: &ReadingBoard, ownership: &Ownership, width: Width) -> Vec<bool> {
+        zone::around(reading, ownership, &self.stones().collect::<Vec<_>>(), width)
     }
 
     fn stones(&self) -> impl Iterator<Item = Point> {
@@ -94,6 +83,8 @@ enum Goal {
     Hold(Target, Target),
     /// That two stones end up joined.
     Join(Point, Point),
+    /// That the enemy does not end up with all of these points.
+    Intrude(Vec<Point>),
 }
 
 pub struct Fight {
@@ -107,9 +98,15 @@ pub struct Fight {
 
 impl Fight {
     /// The fight for the life of some stones.
-    pub fn for_life(reading: &ReadingBoard, ownership: &Ownership, target: Target) -> Fight {
-        let inside = surroundings(reading, ownership, &target);
-        Fight::framed(reading, inside, Some(ownership), target.color, Goal::Live(target))
+    pub fn for_life(
+        reading: &ReadingBoard,
+        ownership: &Ownership,
+        target: Target,
+        width: Width,
+    ) -> Fight {
+        let inside = target.zone(reading, ownership, width);
+        let walls = walls(ownership, target.color);
+        Fight::framed(reading, inside, walls, target.color, Goal::Live(target))
     }
 
     /// A race between two sets of stones, seen from the side of `kept`. It is enough for them that
@@ -120,12 +117,13 @@ impl Fight {
         kept: &Target,
         rival: &Target,
     ) -> Fight {
-        let [ours, theirs] = [kept, rival].map(|target| surroundings(reading, ownership, target));
+        let [ours, theirs] =
+            [kept, rival].map(|target| target.zone(reading, ownership, Width::NARROW));
         let inside = ours.iter().zip(theirs).map(|(&ours, theirs)| ours || theirs).collect();
         Fight::framed(
             reading,
             inside,
-            Some(ownership),
+            walls(ownership, kept.color),
             kept.color,
             Goal::Hold(kept.clone(), rival.clone()),
         )
@@ -134,50 +132,32 @@ impl Fight {
     /// The fight to connect two stones of one colour.
     pub fn for_link(reading: &ReadingBoard, a: Point, b: Point) -> Fight {
         let color = reading.color(a);
-        let weak = |stone| reading.liberty_count(stone) <= 3;
-        let [from_a, from_b] = [a, b].map(|end| {
-            reach(reading, &[end], FAR - 8, |to| match reading.at(to).color() {
-                None => Some(STEP),
-                Some(owner) if owner == color => Some(0),
-                Some(_) => weak(to).then(|| reading.liberty_count(to) as u8),
-            })
-        });
-        let detour =
-            |point: Point| u32::from(from_a[point.index()]) + u32::from(from_b[point.index()]);
-        let mut inside = vec![false; reading.grid().len()];
-        let longest = detour(a).min(u32::from(FAR) - 20) + LINK_DETOUR;
-        for point in reading
-            .grid()
-            .points()
-            .filter(|&point| detour(point) <= longest && reading.is_empty(point))
-        {
-            // Liberties at the far ends of long chains have nothing to do with the gap.
-            if from_a[point.index()].max(from_b[point.index()]) as u32 <= longest {
-                inside[point.index()] = true;
-            }
-        }
-        for _ in 0..2 {
-            let core: Vec<_> =
-                reading.grid().points().filter(|point| inside[point.index()]).collect();
-            for near in core.into_iter().flat_map(|point| reading.neighbors(point)).chain([a, b]) {
-                if reading.at(near).is_stone() && reading.liberty_count(near) <= 4 {
-                    for &liberty in reading.liberties(near).iter() {
-                        inside[liberty.index()] = true;
-                        if reading.liberty_count(near) <= 2 {
-                            reading.gaps(liberty).for_each(|gap| inside[gap.index()] = true);
-                        }
-                    }
-                }
-            }
-        }
-        Fight::framed(reading, inside, None, color, Goal::Join(a, b))
+        let inside = zone::between(reading, a, b);
+        Fight::framed(reading, inside, |_| None, color, Goal::Join(a, b))
     }
 
-    /// Freezes everything beyond the empty points marked `inside`.
+    /// The fight to gain anything in a `part` of a finished territory. `is_own` tells the living
+    /// stones and the territory of its `owner`, who must capture all that the keeper plays there.
+    pub fn for_territory(
+        reading: &ReadingBoard,
+        owner: Color,
+        part: &[Point],
+        is_own: impl Fn(Point) -> bool,
+    ) -> Fight {
+        let mut inside = vec![false; reading.grid().len()];
+        part.iter().for_each(|point| inside[point.index()] = true);
+        let wall = |point| is_own(point).then_some(owner);
+        let mut fight = Fight::framed(reading, inside, wall, !owner, Goal::Intrude(Vec::new()));
+        fight.zone.retain(|&point| is_own(point));
+        Fight { goal: Goal::Intrude(fight.zone.clone()), ..fight }
+    }
+
+    /// Freezes everything beyond the empty points marked `inside`. `wall` says whose stone, if
+    /// anyone's, goes on a point of the rim.
     fn framed(
         board: &ReadingBoard,
         inside: Vec<bool>,
-        ownership: Option<&Ownership>,
+        wall: impl Fn(Point) -> Option<Color>,
         keeper: Color,
         goal: Goal,
     ) -> Fight {
@@ -185,13 +165,7 @@ impl Fight {
         let outside = |point: &Point| board.is_empty(*point) && !inside[point.index()];
         for point in board.grid().points().filter(outside) {
             let on_rim = board.gaps(point).any(|gap| inside[gap.index()]);
-            let wall = ownership.filter(|_| on_rim).and_then(|ownership| {
-                match ownership.of(keeper, point) {
-                    share if share < ENEMY_WALL => Some(!keeper),
-                    share if share > OWN_WALL => Some(keeper),
-                    _ => None,
-                }
-            });
+            let wall = wall(point).filter(|_| on_rim);
             if let Some(color) = wall.filter(|&color| board.chains_beside(point, !color).is_empty())
             {
                 reading.put(color, point);
@@ -218,7 +192,7 @@ impl Fight {
         let sources: Vec<_> = match &self.goal {
             Goal::Live(target) => target.stones().collect(),
             Goal::Hold(kept, rival) => kept.stones().chain(rival.stones()).collect(),
-            Goal::Join(..) => return vec![0; self.reading.grid().len()],
+            Goal::Join(..) | Goal::Intrude(_) => return vec![0; self.reading.grid().len()],
         };
         let reading = &self.reading;
         reach(reading, &sources, 6, |to| {
@@ -238,6 +212,11 @@ impl Fight {
                 let lost = !reading.holds(a, self.keeper) || !reading.holds(b, self.keeper);
                 (!lost && reading.head(a) == reading.head(b) && reading.liberty_count(a) > 2, lost)
             }
+            Goal::Intrude(points) => {
+                let is_taken =
+                    |&at: &Point| reading.holds(at, self.keeper) && reading.is_anchored(at);
+                (points.iter().any(is_taken), false)
+            }
         };
         (won || lost).then_some(won)
     }
@@ -254,7 +233,19 @@ impl Fight {
                 };
                 reach(reading, &[a], 0, own)[b.index()] == 0
             }
+            Goal::Intrude(points) => {
+                points.iter().any(|&at| owner(reading, at) != Some(!self.keeper))
+            }
         }
+    }
+}
+
+/// Walls the rim with stones of whoever is likely to end up with it.
+fn walls(ownership: &Ownership, keeper: Color) -> impl Fn(Point) -> Option<Color> {
+    move |point| match ownership.of(keeper, point) {
+        share if share < ENEMY_WALL => Some(!keeper),
+        share if share > OWN_WALL => Some(keeper),
+        _ => None,
     }
 }
 
@@ -262,89 +253,4 @@ impl Fight {
 fn is_at_risk(reading: &ReadingBoard, stone: Point, inside: &[bool]) -> bool {
     !reading.is_anchored(stone)
         && reading.liberties(stone).iter().all(|liberty| inside[liberty.index()])
-}
-
-/// The least cost of reaching each point from `sources`, up to `limit`; beyond it, [`FAR`].
-pub fn reach(
-    reading: &ReadingBoard,
-    sources: &[Point],
-    limit: u8,
-    cost: impl Fn(Point) -> Option<u8>,
-) -> Vec<u8> {
-    let mut least = vec![FAR; reading.grid().len()];
-    let mut pending: BinaryHeap<_> = sources.iter().map(|&source| (Reverse(0), source)).collect();
-    sources.iter().for_each(|source| least[source.index()] = 0);
-    while let Some((Reverse(so_far), point)) = pending.pop() {
-        for near in reading.neighbors(point) {
-            if least[near.index()] > so_far
-                && (reading.is_empty(near) || reading.at(near).is_stone())
-                && let Some(total) = cost(near).map(|step| so_far.saturating_add(step))
-                && total <= limit
-                && total < least[near.index()]
-            {
-                least[near.index()] = total;
-                pending.push((Reverse(total), near));
-            }
-        }
-    }
-    least
-}
-
-/// Marks the empty points that bear on the life of some stones.
-fn surroundings(reading: &ReadingBoard, ownership: &Ownership, target: &Target) -> Vec<bool> {
-    let color = target.color;
-    let is_weak = |stone| {
-        let held = ownership.of(reading.color(stone), stone);
-        reading.liberty_count(stone) <= 3 || held < WEAK && reading.liberty_count(stone) <= 12
-    };
-    let sources: Vec<_> = target.stones().flat_map(|chain| reading.stones(chain)).collect();
-    let least = reach(reading, &sources, RADIUS, |to| match reading.at(to).color() {
-        None => {
-            let guarded = reading
-                .neighbors(to)
-                .into_iter()
-                .any(|near| reading.holds(near, !color) && !is_weak(near));
-            Some(STEP + u8::from(guarded))
-        }
-        Some(owner) if owner == color => Some(u8::from(!is_weak(to))),
-        Some(_) if ownership.of(color, to) > 0.0 => Some(1),
-        Some(_) => None,
-    });
-    let mut inside = vec![false; least.len()];
-    let mut weak_chains = Vec::new();
-    for point in reading.grid().points().filter(|point| least[point.index()] <= RADIUS) {
-        inside[point.index()] = true;
-        if least[point.index()] <= 3 {
-            reading
-                .grid()
-                .diagonals(point)
-                .into_iter()
-                .for_each(|corner| inside[corner.index()] = true);
-        }
-        let close = least[point.index()] <= CLOSE;
-        for near in reading.neighbors(point).into_iter().chain([point]) {
-            if reading.at(near).is_stone() && (close || reading.holds(near, color)) && is_weak(near)
-            {
-                weak_chains.push(reading.head(near));
-            }
-        }
-    }
-    weak_chains.sort_unstable();
-    weak_chains.dedup();
-    for chain in weak_chains {
-        let short = reading.liberty_count(chain) <= 2;
-        // A chain short of liberties needs room to run, and the weak enemies beside it within
-        // reach.
-        let weak_enemy = reading.enemies(chain, if short { 2 } else { 1 });
-        for &liberty in reading.liberties(chain).iter() {
-            inside[liberty.index()] = true;
-            if short || ownership.of(reading.color(chain), chain) < WEAK {
-                reading.gaps(liberty).for_each(|gap| inside[gap.index()] = true);
-            }
-        }
-        for &weak_enemy in weak_enemy.iter() {
-            reading.liberties(weak_enemy).iter().for_each(|liberty| inside[liberty.index()] = true);
-        }
-    }
-    inside
 }

@@ -3,12 +3,13 @@
 //! Under territory rules, players stop before the neutral points are filled, although filling them
 //! forces protective moves that cost a point each. So those are played first: each side in turn
 //! mends a chain that has become capturable or a double atari that has become possible, or else
-//! fills the neutral point that is worth most.
+//! fills the neutral point that is worth most. `protect` then adds the moves that take more reading.
 
 use anyhow::Result;
 
 use super::cached_reader::CachedReader;
 use super::judgement::Judge;
+use super::protect::protect;
 use crate::base::rng::Rng;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Board, Color, Point};
@@ -52,11 +53,13 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
         let mut end = End { board, reading, dead, seki: &seki, reader: &mut reader, rng: &mut rng };
         end.play_out(first)?;
         let End { board, dead, .. } = end;
-        let finished = count::score(&board, &dead)?;
-        endings.push((finished, board));
+        endings.push((count::score(&board, &dead)?.margin(), board, dead));
     }
-    endings.sort_by(|a, b| a.0.margin().total_cmp(&b.0.margin()));
-    let (finished, end) = endings.swap_remove(endings.len() / 2);
+    endings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (_, mut end, mut dead) = endings.swap_remove(endings.len() / 2);
+    protect(&mut end, &mut dead);
+    stop::check()?;
+    let finished = count::score(&end, &dead)?;
     // A protective move that captures dead stones is played on the territory that they stood in.
     for point in board.grid().points() {
         let was_free = judge.reading.is_empty(point) || score.dead.binary_search(&point).is_ok();

@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::answer::{Answer, Doubt};
-use super::army::{Armies, Army};
+use super::army::Armies;
 use super::fight::{self, Fight, Target};
 use super::ownership::Ownership;
 use super::tactics::{self, Effort, Reader};
+use super::zone::Width;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Color, Point, Position};
 use crate::go::count;
@@ -144,11 +145,12 @@ impl Judge {
         Reader::default().read(&self.reading_for(mover), stone, mover, effort)
     }
 
-    pub(super) fn life_fight(&self, army: &Army, mover: Color) -> Fight {
+    pub(super) fn life_fight(&self, chains: &[Point], mover: Color, width: Width) -> Fight {
         Fight::for_life(
             &self.reading_for(mover),
             self.ownership(),
-            Target::new(&self.reading, &army.chains),
+            Target::new(&self.reading, chains),
+            width,
         )
     }
 

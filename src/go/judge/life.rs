@@ -1,23 +1,38 @@
 //! The move that kills or saves some stones: the solver's if it can tell, and else a guess.
 //!
 //! The solver is exact within its region, and sampling sees more of the board but can miss a
-//! tesuji. So a proof of life is final. A proof of death is final if the region was wide enough,
-//! and every other answer is unsure.
+//! tesuji. So a proof of life is final, and so is a proof of death if the region was wide enough.
+//! Every other answer is unsure. It comes from a long search by sampling, in which the solver still
+//! rules out attacks that fail even in its region.
 
 use super::answer::{Answer, Doubt};
 use super::army::Army;
 use super::fight::ROLLOUTS;
 use super::judgement::Judge;
+use super::play::Kos;
 use super::proving::Proved;
 use super::tactics::{Effort, SAFE_LIBERTIES};
-use super::tree::MIN_SURE_ROLLOUTS;
+use super::tree::{Length, MIN_SURE_ROLLOUTS, Tree};
+use super::widening::within;
+use super::zone::Width;
 use crate::go::board::{Color, Point};
 use crate::go::solve::{Budget, Status};
 
 /// The positions that the solver may visit for each rollout of the budget.
-const NODES_PER_ROLLOUT: u64 = 300;
-/// A question that has outlasted the solver's budget gets this many times the rollouts.
-const HARD_QUESTION: u64 = 3;
+const NODES_PER_ROLLOUT: u64 = 120;
+/// One in this many of the rollouts is made before the solver starts, to suggest a kill to it.
+const FIRST_LOOK: u64 = 5;
+/// That move must have succeeded this often.
+const FAVORITE: f32 = 0.7;
+/// A question that the solver leaves open gets this many times the rollouts in a narrow zone, and
+/// then in a wide one unless a move has done so well that the matter is clear.
+const NARROW_SEARCH: u64 = 3;
+const WIDE_SEARCH: u64 = 7;
+const CLEAR: f32 = 0.85;
+/// The wide search must do this much better to overrule the narrow one.
+const WIDE_NOISE: f32 = 0.05;
+/// So long a search drives a move that fails below this rate of success.
+const UNREFUTED: f32 = 0.2;
 /// An army with more exits than this from its tightest region is not enclosed.
 const MAX_EXITS: usize = 2;
 
@@ -35,6 +50,15 @@ impl Proved {
         }
         let doubt = by_ko.then_some(Doubt::Ko);
         Answer { point: solution.point, doubt, line: solution.line.clone() }
+    }
+
+    /// Whether half of what is left of a budget shows that an attack gets less than it might.
+    fn refutes_kill(&mut self, point: Point, budget: &mut Budget) -> bool {
+        let nodes = budget.nodes.saturating_sub(budget.spent) / 2;
+        let solve = |share: &mut Budget| self.solver.solve_after(point, false, share);
+        let best = self.solution.at_most.min(Status::Ko);
+        // A move outside the region would count as a pass.
+        self.region.points.contains(&point) && within(budget, nodes, solve).0.at_least > best
     }
 
     /// Whether it is known if the army lives, dies or depends on a ko.
@@ -100,7 +124,7 @@ impl Judge {
             return read;
         }
         let stones: Vec<_> = self.reading.stones(stone).collect();
-        let proved = self.prove_enclosed(&stones, mover, &mut Budget::of(effort.nodes / 2));
+        let proved = self.prove_enclosed(&stones, mover, None, &mut Budget::of(effort.nodes / 2));
         let Some(mut proved) = proved.filter(|proved| proved.region.exits.is_empty()) else {
             return read;
         };
@@ -127,7 +151,7 @@ impl Judge {
 
     /// Whether an army lives when `mover` starts and wins the kos, if a proof shows it.
     pub(super) fn lives_by_proof(&self, army: &Army, mover: Color, nodes: u64) -> Option<bool> {
-        let proved = self.prove_enclosed(&army.stones, mover, &mut Budget::of(nodes))?;
+        let proved = self.prove_enclosed(&army.stones, mover, None, &mut Budget::of(nodes))?;
         let needed = if mover == army.color { Status::Ko } else { Status::Seki };
         if proved.solution.at_least >= needed {
             return proved.region.exits.is_empty().then_some(true);
@@ -139,7 +163,7 @@ impl Judge {
     pub(super) fn is_proved_dead(&self, stone: Point, nodes: u64) -> bool {
         let stones: Vec<_> = self.reading.stones(stone).collect();
         let proved =
-            self.prove_enclosed(&stones, self.reading.color(stone), &mut Budget::of(nodes));
+            self.prove_enclosed(&stones, self.reading.color(stone), None, &mut Budget::of(nodes));
         proved.is_some_and(|proved| proved.solution.at_most == Status::Dead && proved.is_wide())
     }
 
@@ -147,40 +171,75 @@ impl Judge {
         &self,
         stones: &[Point],
         mover: Color,
+        favorite: Option<Point>,
         budget: &mut Budget,
     ) -> Option<Proved> {
         if self.region_around(stones, 1).exits.len() > MAX_EXITS {
             return None;
         }
-        self.prove(stones, mover, false, budget)
+        self.prove_widely(stones, mover, favorite, budget)
     }
 
     fn life_move(&self, army: &Army, mover: Color, rollouts: u64) -> Answer {
-        let (is_defending, nodes) = (mover == army.color, rollouts * NODES_PER_ROLLOUT);
-        let sample = |rollouts| self.life_fight(army, mover).answer(mover, rollouts);
-        let unsure = |answer: Answer| Answer { doubt: Some(Doubt::Unsure), ..answer };
+        let fight = self.life_fight(&army.chains, mover, Width::NARROW);
         if rollouts < MIN_SURE_ROLLOUTS {
-            return sample(rollouts);
+            return fight.answer(mover, rollouts);
         }
-        let mut budget = Budget::of(nodes);
-        let proved = self.prove_enclosed(&army.stones, mover, &mut budget);
-        let Some(mut proved) = proved else { return unsure(sample(rollouts)) };
-        if is_defending {
-            proved.tell_seki(&mut Budget::of(nodes / 16));
+        let (is_defending, nodes) = (mover == army.color, rollouts * NODES_PER_ROLLOUT);
+        let mut tree = Tree::new(&fight, mover, Kos::Challenged, Length::LONG);
+        // Of several moves that kill, the one that sampling likes is the least likely to fail
+        // outside the solver's region.
+        let favorite = (!is_defending).then(|| {
+            tree.search(rollouts / FIRST_LOOK, rollouts);
+            Some(tree.leader()).filter(|_| tree.success() >= FAVORITE)
+        });
+        let mut proved =
+            self.prove_enclosed(&army.stones, mover, favorite.flatten(), &mut Budget::of(nodes));
+        if let Some(proved) = proved.as_mut().filter(|proved| proved.is_final(is_defending)) {
+            if is_defending {
+                proved.tell_seki(&mut Budget::of(nodes / 8));
+            }
+            return proved.answer(is_defending);
         }
-        let answer = proved.answer(is_defending);
-        if proved.is_final(is_defending) {
-            return answer;
+        // A proof with an exit shows little, since that may be no way out.
+        let mut proved = proved.filter(|proved| proved.region.exits.is_empty());
+        let mut sample = |tree: Tree, times: u64| {
+            sample(tree, proved.as_mut().filter(|_| !is_defending), rollouts, times)
+        };
+        let (rate, mut answer) = sample(tree, NARROW_SEARCH);
+        // A narrow zone may leave out the very move that works, and a wide one is slow to find it.
+        if rate < CLEAR {
+            let fight = self.life_fight(&army.chains, mover, Width::WIDE);
+            let (wide_rate, wide) =
+                sample(Tree::new(&fight, mover, Kos::Challenged, Length::LONG), WIDE_SEARCH);
+            if wide_rate > rate + WIDE_NOISE {
+                answer = wide;
+            }
         }
-        // Sampling knows better where the region may have been too tight, or an exit no way out.
-        let sampled = sample(rollouts * if 2 * budget.spent > nodes { HARD_QUESTION } else { 1 });
-        if answer.point.is_none() || !proved.region.exits.is_empty() {
-            return unsure(sampled);
+        match proved.filter(|proved| answer.point.is_none() && (is_defending || proved.is_wide())) {
+            Some(proved) => proved.answer(is_defending).unsure(),
+            None => answer.unsure(),
         }
-        let Some(point) = sampled.point.filter(|_| !is_defending) else { return unsure(answer) };
-        // Of two moves that kill in a tight region, the sampled one has been tried in a wider.
-        let after = proved.solver.solve_after(point, false, &mut Budget::of(nodes / 8));
-        let result = if proved.is_finished() { after.at_most } else { after.at_least };
-        unsure(if result <= proved.solution.at_most { sampled } else { answer })
+    }
+}
+
+/// Searches for some `times` a number of rollouts, and returns how well the best move did, with the
+/// answer. After each time, the solver of a `kill` may rule that move out.
+fn sample(
+    mut tree: Tree,
+    mut kill: Option<&mut Proved>,
+    rollouts: u64,
+    times: u64,
+) -> (f32, Answer) {
+    let mut checks = Budget::of(rollouts * NODES_PER_ROLLOUT / 4);
+    loop {
+        let is_over = tree.search(rollouts, times * rollouts);
+        let fails = kill.as_mut().is_some_and(|kill| kill.refutes_kill(tree.leader(), &mut checks));
+        match (fails, is_over) {
+            (true, false) => tree.rule_out_leader(),
+            (true, true) => return (0.0, Answer::default()),
+            (false, true) => return (tree.rate().0, tree.answer(UNREFUTED)),
+            (false, false) => {}
+        }
     }
 }

@@ -5,12 +5,13 @@
 //! - `tactics` reads the capture of single chains with the moves of `candidates`, and `links`
 //!   reads cuts between them;
 //! - `armies` joins the chains that cannot be cut apart, and `eyes` measures their room;
-//! - `fight` frames a local goal, which `tree` searches with the learning rollouts of `rollout`;
-//!   `ownership` plays the same rollouts over the whole board;
+//! - `fight` frames a local goal in a `zone`, and `play` has its rules for ko;
+//! - `tree` searches a fight with the learning rollouts of `rollout`, and `ownership` plays the
+//!   same rollouts over the whole board;
 //! - `proving` frames an army for the exact solver, `widening` gives it the room that it needs,
 //!   and `life` asks that first and samples next;
 //! - `fate` searches each army both ways, and `verdict` puts the result on Fotland's scale;
-//! - `dead` and `finish` end a game, the latter with `cached_reader`;
+//! - `dead` and `finish` end a game, the latter with `cached_reader` and `protect`;
 //! - `saved` keeps a board's judges for undo.
 //!
 //! Everything is seeded, so a position is always judged alike.
@@ -33,6 +34,8 @@ mod judgement;
 mod life;
 mod links;
 mod ownership;
+mod play;
+mod protect;
 mod proving;
 mod rollout;
 mod saved;
@@ -42,6 +45,7 @@ mod tests;
 mod tree;
 mod verdict;
 mod widening;
+mod zone;
 
 pub use advice::Adviser;
 pub use answer::{Answer, Doubt};

@@ -1,6 +1,7 @@
 //! Who ends up with each point when the whole board is played out.
 
-use super::rollout::{Play, Rollouts};
+use super::play::{Kos, Play};
+use super::rollout::Rollouts;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Color, Point};
 use crate::job::stop;
@@ -23,7 +24,7 @@ impl Ownership {
     pub fn measure(reading: &ReadingBoard, count: usize, seed: u64) -> Ownership {
         let points: Vec<_> = reading.grid().points().collect();
         let mut rollouts = Rollouts::new(reading, &points, None, seed);
-        let starts = Color::BOTH.map(|color| Play::new(reading.clone(), color, None));
+        let starts = Color::BOTH.map(|color| Play::new(reading.clone(), color, Kos::Ordinary));
         let mut play = starts[0].clone();
         let mut shares = vec![0.0; reading.grid().len()];
         for start in starts.iter().cycle().take(count).take_while(|_| !stop::requested()) {

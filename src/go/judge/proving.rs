@@ -31,6 +31,21 @@ impl Proved {
         self.solution.at_least >= Status::Seki && self.region.exits.is_empty()
     }
 
+    /// Changes a killing move for a `favorite` that is proved to kill too.
+    pub(super) fn prefer(&mut self, favorite: Option<Point>, budget: &mut Budget) {
+        let is_rival = |&point: &Point| {
+            self.solution.at_most == Status::Dead
+                && self.solution.point != Some(point)
+                && self.solver.is_legal(point)
+        };
+        let Some(point) = favorite.filter(is_rival) else { return };
+        let after = self.solver.solve_after(point, false, budget);
+        if after.at_most == Status::Dead {
+            self.solution.point = Some(point);
+            self.solution.line = [point].into_iter().chain(after.line).collect();
+        }
+    }
+
     /// Finds out whether stones that cannot be captured have two eyes, if the budget allows.
     pub(super) fn tell_seki(&mut self, budget: &mut Budget) {
         if self.solution.at_least >= Status::Seki {

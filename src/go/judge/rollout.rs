@@ -1,15 +1,16 @@
 //! Plays a fight out to its end, and learns from how it went.
 //!
-//! Moves are drawn in proportion to their weights. On top of the fixed weights sit three tables
-//! that belong to this fight alone: one by point, one by point and surroundings, and one by point
-//! and previous move. After each rollout they take a policy-gradient step, so that within some
-//! hundreds of rollouts both sides know the vital points and the right answers of this very
-//! position.
+//! Moves are drawn in proportion to their weights. On top of the fixed weights sit four tables
+//! that belong to this fight alone: by point, by point and surroundings, by point and previous
+//! move, and by point and the surroundings of that move. After each rollout they take a
+//! policy-gradient step, so that within some hundreds of rollouts both sides know the vital points
+//! and the right answers of this very position.
 
 use arrayvec::ArrayVec;
 
 use super::features::{WEIGHTS, answers, describe, distance};
-use crate::base::hash::{fibonacci, quick_mix};
+use super::play::Play;
+use crate::base::hash::fibonacci;
 use crate::base::rng::Rng;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Color, Point};
@@ -17,75 +18,23 @@ use crate::go::board::{Color, Point};
 /// The weight of a pass, which is that of a poor move.
 const PASS_WEIGHT: f32 = 0.05;
 /// What each step beyond the second leaves of a point's weight.
-const FOCUS: f32 = 0.5;
+const FOCUS: f32 = 0.4;
+/// What is left of the weight of a move that claims the kos, since most kos do not matter.
+const CLAIM_WEIGHT: f32 = 0.08;
 
 /// Weights are summed in this many interleaved lanes, which the compiler turns into vector code.
 const LANES: usize = 8;
 const CONTEXTS: usize = 1 << 13;
+/// Previous moves with their surroundings are hashed to this many bits.
+const SITUATION_BITS: u32 = 12;
 /// No learnt factor strays further than this from 1.
-const MAX_LEARNED: f32 = 1e4;
-/// How often the side that wins the kos may retake at once.
-const RETAKES: u8 = 2;
-/// The size of a step in each table: by point, by context and by previous move.
-const LEARNING_RATES: [f32; 3] = [0.03, 0.1, 0.1];
+const MAX_LEARNED: f32 = 200.0;
+/// The size of a step in each table: by point, by context, by previous move and by situation.
+const LEARNING_RATES: [f32; 4] = [0.05, 0.33, 0.33, 0.33];
 
 /// A point's place in the list of those open to play. Slot 0 is the pass.
 pub type Slot = usize;
 const OUTSIDE: u16 = u16::MAX;
-
-/// A position in the course of a fight.
-#[derive(Clone)]
-pub struct Play {
-    pub reading: ReadingBoard,
-    pub mover: Color,
-    pub last: Point,
-    /// The passes just played.
-    pub passes: u8,
-    ko_winner: Color,
-    retakes: u8,
-}
-
-impl Play {
-    pub fn new(reading: ReadingBoard, mover: Color, ko_winner: Option<Color>) -> Play {
-        let retakes = if ko_winner.is_some() { RETAKES } else { 0 };
-        Play {
-            reading,
-            mover,
-            last: Point::PASS,
-            passes: 0,
-            ko_winner: ko_winner.unwrap_or(mover),
-            retakes,
-        }
-    }
-
-    pub fn reset(&mut self, to: &Play) {
-        self.reading.clone_from(&to.reading);
-        (self.mover, self.last, self.passes, self.retakes) =
-            (to.mover, to.last, to.passes, to.retakes);
-    }
-
-    pub fn hash(&self) -> u64 {
-        let turn = u64::from(self.passes) << 8 | u64::from(self.retakes) << 1 | self.mover as u64;
-        self.reading.hash() ^ quick_mix(1 << 20 | turn)
-    }
-
-    /// The ko that the mover may not retake.
-    pub fn banned(&self) -> Option<Point> {
-        let excused = self.mover == self.ko_winner && self.retakes > 0;
-        Some(self.reading.ko).filter(|ko| !ko.is_pass() && !excused)
-    }
-
-    #[inline]
-    pub fn advance(&mut self, point: Point, touch: impl FnMut(Point)) {
-        // A pass forced by a ko does not help to end the game.
-        let ko = self.reading.ko;
-        self.passes =
-            if point.is_pass() && ko.is_pass() { self.passes.saturating_add(1) } else { 0 };
-        self.retakes -= u8::from(point == ko && !ko.is_pass());
-        self.reading.play_watched(self.mover, point, touch);
-        (self.mover, self.last) = (!self.mover, point);
-    }
-}
 
 /// What one colour thinks of each slot.
 #[derive(Clone)]
@@ -99,6 +48,9 @@ struct Side {
     by_context: Vec<f32>,
     /// A row for each previous move, made when first needed. It starts as the weight of distance.
     by_previous: Vec<Vec<f32>>,
+    /// The same for each situation: a previous move with its shape and liberties. Rollouts that
+    /// learn nothing have no rows.
+    by_situation: Vec<Vec<f32>>,
 }
 
 /// A move made, and another drawn from the same odds. Raising one and lowering the other follows
@@ -106,6 +58,7 @@ struct Side {
 struct Choice {
     color: Color,
     previous: Slot,
+    situation: usize,
     made: (Slot, u16),
     other: (Slot, u16),
 }
@@ -118,6 +71,8 @@ pub struct Rollouts {
     /// Without one, there is no result to learn from either.
     keeper: Option<Color>,
     choices: Vec<Choice>,
+    /// By slot: the product of the two rows that belong to the previous move.
+    replies: Vec<f32>,
     rng: Rng,
 }
 
@@ -140,6 +95,7 @@ impl Rollouts {
             by_point: vec![1.0; width],
             by_context: vec![1.0; CONTEXTS],
             by_previous: vec![Vec::new(); points.len()],
+            by_situation: vec![Vec::new(); if keeper.is_some() { 1 << SITUATION_BITS } else { 0 }],
         };
         Rollouts {
             points,
@@ -147,6 +103,7 @@ impl Rollouts {
             sides: [side.clone(), side],
             keeper,
             choices: Vec::new(),
+            replies: vec![0.0; width],
             rng: Rng::new(seed),
         }
     }
@@ -240,11 +197,22 @@ impl Rollouts {
         };
         if let Some(ko) = play.banned() {
             scale(ko, 0.0);
+        } else if let Some(ko) = play.claim() {
+            scale(ko, CLAIM_WEIGHT);
         }
         answers(&play.reading, play.mover, play.last, |point, response| {
             scale(point, WEIGHTS.answers[response as usize]);
         });
-        let result = consult(&side.weight, &side.by_previous[previous], &mut self.rng);
+        let mut replies = &side.by_previous[previous];
+        if self.keeper.is_some() {
+            let row = &mut side.by_situation[situation(play)];
+            row.resize(replies.len(), 1.0);
+            for ((product, a), b) in self.replies.iter_mut().zip(replies).zip(&*row) {
+                *product = a * b;
+            }
+            replies = &self.replies;
+        }
+        let result = consult(&side.weight, replies, &mut self.rng);
         changed.into_iter().rev().for_each(|(slot, weight)| side.weight[slot] = weight);
         result
     }
@@ -275,6 +243,7 @@ impl Rollouts {
             self.choices.push(Choice {
                 color: play.mover,
                 previous: usize::from(self.slot_of[play.last.index()]),
+                situation: situation(play),
                 made: (made, context[made]),
                 other: (other, context[other]),
             });
@@ -310,6 +279,7 @@ impl Rollouts {
                     &mut side.by_point[slot],
                     &mut side.by_context[usize::from(context)],
                     &mut side.by_previous[choice.previous][slot],
+                    &mut side.by_situation[choice.situation][slot],
                 ];
                 for (factor, step) in factors.into_iter().zip(steps) {
                     *factor = (*factor * step).clamp(MAX_LEARNED.recip(), MAX_LEARNED);
@@ -317,6 +287,19 @@ impl Rollouts {
             }
         }
     }
+}
+
+/// The row of `by_situation` for the previous move.
+#[inline]
+fn situation(play: &Play) -> usize {
+    let (reading, last) = (&play.reading, play.last);
+    if last.is_pass() {
+        return 0;
+    }
+    let key = u64::from(reading.shape(last, Color::Black)) << 18
+        | (reading.liberty_count(last).min(3) as u64) << 16
+        | u64::from(last.0);
+    fibonacci(key, SITUATION_BITS) as usize
 }
 
 /// Picks a slot with odds `a[slot] * b[slot]`, first its lane and then its place; 0 if none has

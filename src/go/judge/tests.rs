@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use super::features::{ANSWERS, DISTANCES, EFFECTS, describe, logs, shape_classes};
-use super::rollout::{Play, Rollouts};
+use super::play::{Kos, Play};
+use super::rollout::Rollouts;
 use super::*;
 use crate::base::rng::Rng;
 use crate::go::board::reading::ReadingBoard;
@@ -49,7 +50,8 @@ fn a_reading_board_agrees_with_the_group_tables() {
 fn rollouts_keep_track_of_which_moves_are_possible() {
     for seed in 0..20 {
         let grid = Grid::new(6, 5).unwrap();
-        let mut play = Play::new(ReadingBoard::new(grid, |_| Cell::Empty), Color::Black, None);
+        let mut play =
+            Play::new(ReadingBoard::new(grid, |_| Cell::Empty), Color::Black, Kos::Ordinary);
         let points: Vec<_> = grid.points().collect();
         let mut rollouts = Rollouts::new(&play.reading, &points, None, seed);
         rollouts.begin(&play);
@@ -87,4 +89,31 @@ fn undo_brings_back_the_same_judge_and_a_setup_does_not() {
     assert!(Arc::ptr_eq(&judge, &Judge::of(&board)));
     board.setup(&[(grid.point(0, 0), Some(Color::White))], None).unwrap();
     assert!(!Arc::ptr_eq(&judge, &Judge::of(&board)));
+}
+
+#[test]
+fn a_challenger_takes_over_the_kos_and_pays_for_each_retake() {
+    let grid = Grid::new(4, 2).unwrap();
+    let (left, right) = (grid.point(1, 0), grid.point(2, 0));
+    let cell = |point| match grid.coordinates(point) {
+        (0, 0) | (1, 1) | (0, 1) => Cell::Black,
+        (1, 0) | (3, 0) | (2, 1) => Cell::White,
+        _ => Cell::Empty,
+    };
+    let mut reading = ReadingBoard::new(grid, cell);
+    for stone in [grid.point(0, 0), grid.point(3, 0), grid.point(2, 1)] {
+        reading.anchor(stone);
+    }
+    let mut play = Play::new(reading, Color::Black, Kos::Challenged);
+    play.advance(right, |_| {});
+    assert_eq!((play.reading.ko, play.banned()), (left, None));
+    play.advance(left, |_| {});
+    assert_eq!((play.claim(), play.worth()), (Some(right), 1.0));
+    play.advance(right, |_| {});
+    let first = play.worth();
+    assert_eq!(play.banned(), Some(left));
+    for point in [Point::PASS, Point::PASS, left, right] {
+        play.advance(point, |_| {});
+    }
+    assert!(0.0 < play.worth() && play.worth() < first && first < 1.0);
 }

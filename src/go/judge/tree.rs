@@ -3,7 +3,7 @@
 //! It is a Monte Carlo tree search whose only aim is the fight's goal. Lines that transpose share
 //! their nodes. A new node takes its priors from the rollout policy, which has been learning all
 //! along, and RAVE spreads what one line finds to its siblings. Late results count for more than
-//! early ones, since both sides play better by then.
+//! early ones, since both sides play better by then. A search can be taken up again where it stopped.
 
 use std::ops::Range;
 
@@ -11,19 +11,24 @@ use rustc_hash::FxHashMap;
 
 use super::answer::{Answer, Doubt};
 use super::fight::Fight;
-use super::rollout::{Play, Rollouts, Slot};
+use super::play::{Kos, Play};
+use super::rollout::{Rollouts, Slot};
 use crate::go::board::position::is_eye;
 use crate::go::board::{Color, Point};
 use crate::job::stop;
 
 /// The power to which the odds of the rollouts are raised to give priors.
-const PRIOR_SHARPNESS: f32 = 0.6;
-/// The weight of the priors against the results.
-const EXPLORATION: f32 = 0.9;
+const PRIOR_SHARPNESS: f32 = 0.8;
+/// This much more is shared out evenly among the moves.
+const PRIOR_FLOOR: f32 = 0.2;
 /// RAVE never counts for more than this many of its visits.
-const RAVE_LIMIT: f32 = 300.0;
+const RAVE_LIMIT: f32 = 5000.0;
 /// What one of those is worth beside a real visit.
-const RAVE_WORTH: f32 = 0.3;
+const RAVE_WORTH: f32 = 0.7;
+/// In a mean, the latest result counts this many times as much as the average one. RAVE forgets
+/// more slowly, which keeps moves in play that the rollouts have turned away from.
+const RECENCY: f32 = 2.2;
+const RAVE_RECENCY: f32 = 1.3;
 
 /// The tree stops growing at this many edges, about 100 MB.
 const MAX_EDGES: usize = 4 << 20;
@@ -31,48 +36,39 @@ const MAX_DEPTH: usize = 80;
 const NO_CHILD: u32 = 0;
 
 /// A move that succeeds this often is given as the answer.
-const WORKS: f32 = 0.4;
+const WORKS: f32 = 0.3;
+/// It depends on a ko if its successes are worth less than this on average.
+const BY_KO: f32 = 0.8;
 
 /// With fewer rollouts than this, no result is sure.
 pub const MIN_SURE_ROLLOUTS: u64 = 200;
 /// Nor is one that is less one-sided than this: over 3 in 100 of such connections were misjudged.
 const SURE_RATE: f32 = 0.93;
 
-impl Fight {
-    /// Searches with the opponent winning the kos and then, if that fails, the other way.
-    pub fn answer(&self, mover: Color, budget: u64) -> Answer {
-        let outright = search(self, mover, Some(!mover), budget);
-        let (Outcome { rate, line, .. }, by_ko) = if outright.rate >= 0.5 {
-            (outright, false)
-        } else {
-            let with_kos = search(self, mover, Some(mover), budget);
-            let by_ko = with_kos.rate > outright.rate + 0.3;
-            (with_kos, by_ko)
-        };
-
-        let works = rate >= WORKS;
-        let doubt = if budget < MIN_SURE_ROLLOUTS || rate.max(1.0 - rate) < SURE_RATE {
-            Some(Doubt::Unsure)
-        } else {
-            (works && by_ko).then_some(Doubt::Ko)
-        };
-        if works {
-            Answer { point: Some(line[0]), doubt, line }
-        } else {
-            Answer { doubt, ..Answer::default() }
-        }
-    }
+/// How a search spends its rollouts.
+#[derive(Clone, Copy)]
+pub struct Length {
+    /// The weight of the priors against the results.
+    exploration: f32,
+    /// The share of the budget before which no result is believed.
+    least_share: f32,
 }
 
-/// What a search found for the side that moved first.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    /// How often the best move got its way, from 0 to 1.
-    pub rate: f32,
-    /// How often it was tried.
-    pub visits: f32,
-    /// The best move, and the play expected after it.
-    pub line: Vec<Point>,
+impl Length {
+    /// For some thousands of rollouts.
+    pub const SHORT: Length = Length { exploration: 0.6, least_share: 0.25 };
+    /// For many more, in which RAVE has the time to find an unlikely move.
+    pub const LONG: Length = Length { exploration: 0.35, least_share: 0.125 };
+}
+
+impl Fight {
+    /// The move with which `mover` gets its way, by a search of at most `budget` rollouts.
+    pub fn answer(&self, mover: Color, budget: u64) -> Answer {
+        let mut tree = Tree::new(self, mover, Kos::Challenged, Length::SHORT);
+        tree.search(budget, budget);
+        let answer = tree.answer(WORKS);
+        if budget < MIN_SURE_ROLLOUTS { answer.unsure() } else { answer }
+    }
 }
 
 struct Edge {
@@ -80,7 +76,7 @@ struct Edge {
     child: u32,
     prior: f32,
     visits: f32,
-    /// The rate of success for the side that makes this move.
+    /// The mean result, from 0 to 1, for the side that makes this move.
     rate: f32,
     /// The same two, over every rollout in which that side was first to play here.
     rave_visits: f32,
@@ -92,12 +88,18 @@ struct Node {
     visits: f32,
 }
 
-struct Tree<'a> {
+pub struct Tree<'a> {
     fight: &'a Fight,
+    root: Play,
+    length: Length,
     rollouts: Rollouts,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
     by_hash: FxHashMap<u64, u32>,
+    /// By the slot of each first move: how often it has succeeded, by ko or not.
+    successes: Vec<f32>,
+    /// The simulations so far.
+    done: u64,
     /// The present simulation: its nodes and edges in the tree, and all of its moves.
     path: Vec<(usize, usize)>,
     moves: Vec<Slot>,
@@ -105,42 +107,91 @@ struct Tree<'a> {
     first_played: Vec<u8>,
 }
 
-/// Searches with at most `budget` rollouts, and fewer if the result is plain.
-pub fn search(fight: &Fight, mover: Color, ko_winner: Option<Color>, budget: u64) -> Outcome {
-    let root = Play::new(fight.reading.clone(), mover, ko_winner);
-    let rollouts = Rollouts::new(&root.reading, &fight.zone, Some(fight.keeper), 1);
-    let mut tree = Tree {
-        fight,
-        first_played: vec![0; rollouts.points().len()],
-        rollouts,
-        nodes: Vec::new(),
-        edges: Vec::new(),
-        by_hash: FxHashMap::default(),
-        path: Vec::new(),
-        moves: Vec::new(),
-    };
-    tree.rollouts.focus(&fight.steps());
-    tree.rollouts.begin(&root);
-    tree.expand(&root);
-    let mut play = root.clone();
-    for done in 1..=budget {
-        play.reset(&root);
-        tree.simulate(&mut play, mover);
-        // The more one-sided the result, the sooner it is believed.
-        let plain = || {
-            let Edge { rate, visits, .. } = *tree.best(0);
-            let share = done as f32 / budget as f32;
-            visits >= 24.0 && share >= 0.125 && rate.min(1.0 - rate) < 0.25 * share
+impl<'a> Tree<'a> {
+    pub fn new(fight: &'a Fight, mover: Color, kos: Kos, length: Length) -> Tree<'a> {
+        let root = Play::new(fight.reading.clone(), mover, kos);
+        let rollouts = Rollouts::new(&root.reading, &fight.zone, Some(fight.keeper), 1);
+        let mut tree = Tree {
+            fight,
+            root: root.clone(),
+            length,
+            done: 0,
+            successes: vec![0.0; rollouts.points().len()],
+            first_played: vec![0; rollouts.points().len()],
+            rollouts,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            by_hash: FxHashMap::default(),
+            path: Vec::new(),
+            moves: Vec::new(),
         };
-        if stop::requested() || done.is_multiple_of(32) && plain() {
-            break;
+        tree.rollouts.focus(&fight.steps());
+        tree.rollouts.begin(&root);
+        tree.expand(&root);
+        tree
+    }
+
+    /// Goes on for some more rollouts of a whole `budget`. Returns whether the search is over,
+    /// which it is sooner if the result is plain.
+    pub fn search(&mut self, rollouts: u64, budget: u64) -> bool {
+        let mut play = self.root.clone();
+        for done in self.done + 1..=budget.min(self.done + rollouts) {
+            play.reset(&self.root);
+            self.simulate(&mut play);
+            if stop::requested() || done.is_multiple_of(32) && self.is_plain(done, budget) {
+                return true;
+            }
+        }
+        self.done >= budget
+    }
+
+    /// The more one-sided a result, the sooner it is believed.
+    fn is_plain(&self, done: u64, budget: u64) -> bool {
+        let (&Edge { rate, visits, .. }, share) = (self.best(0), done as f32 / budget as f32);
+        visits >= 24.0 && share >= self.length.least_share && rate.min(1.0 - rate) < 0.25 * share
+    }
+
+    /// The best first move so far.
+    pub fn leader(&self) -> Point {
+        self.rollouts.points()[usize::from(self.best(0).slot)]
+    }
+
+    /// How well that move has done, from 0 to 1, and how often it has been tried.
+    pub fn rate(&self) -> (f32, f32) {
+        (self.best(0).rate, self.best(0).visits)
+    }
+
+    /// How often that move has succeeded, by ko or not.
+    pub fn success(&self) -> f32 {
+        self.successes[usize::from(self.best(0).slot)]
+    }
+
+    /// Gives up the best first move, unless it is the last, since it is known to fail.
+    pub fn rule_out_leader(&mut self) {
+        let (slot, edges) = (self.best(0).slot, &mut self.nodes[0].edges);
+        if edges.len() > 1 {
+            self.edges[edges.clone()].sort_by_key(|edge| edge.slot == slot);
+            edges.end -= 1;
         }
     }
 
-    Outcome { rate: tree.best(0).rate, visits: tree.best(0).visits, line: tree.line() }
-}
+    /// The answer so far: the best move, if it succeeds as often as `works_at`. It is unsure unless
+    /// nearly all of the late rollouts agree.
+    pub fn answer(&self, works_at: f32) -> Answer {
+        let (best, success) = (self.best(0), self.success());
+        let (works, by_ko) = (success >= works_at, best.rate < BY_KO * success);
+        let doubt = if success.max(1.0 - success) < SURE_RATE {
+            Some(Doubt::Unsure)
+        } else {
+            (works && by_ko).then_some(Doubt::Ko)
+        };
+        if works {
+            Answer { point: Some(self.leader()), doubt, line: self.line() }
+        } else {
+            Answer { doubt, ..Answer::default() }
+        }
+    }
 
-impl Tree<'_> {
     fn best(&self, node: usize) -> &Edge {
         let edges = self.edges[self.nodes[node].edges.clone()].iter();
         let merit = |edge: &Edge| edge.visits * (edge.rate + 0.01) + edge.prior;
@@ -184,7 +235,7 @@ impl Tree<'_> {
                 });
             }
         }
-        let floor = 0.1 / (self.edges.len() - start) as f32;
+        let floor = PRIOR_FLOOR / (self.edges.len() - start) as f32;
         self.edges[start..].iter_mut().for_each(|edge| edge.prior = edge.prior / total + floor);
         self.nodes.push(Node { edges: start..self.edges.len(), visits: 0.0 });
         self.nodes.len() as u32 - 1
@@ -192,7 +243,7 @@ impl Tree<'_> {
 
     fn select(&self, node: usize) -> usize {
         let Node { ref edges, visits } = self.nodes[node];
-        let urge = EXPLORATION * (visits + 1.0).sqrt();
+        let urge = self.length.exploration * (visits + 1.0).sqrt();
         let fade = RAVE_LIMIT.recip();
         let mut best = (f32::MIN, edges.start);
         for (index, edge) in edges.clone().zip(&self.edges[edges.clone()]) {
@@ -209,17 +260,18 @@ impl Tree<'_> {
     }
 
     /// Walks down the tree, plays the fight out, and learns from the result.
-    fn simulate(&mut self, play: &mut Play, first: Color) {
+    fn simulate(&mut self, play: &mut Play) {
+        self.done += 1;
         self.path.clear();
         self.moves.clear();
-        let keeper = self.fight.keeper;
+        let (keeper, starter) = (self.fight.keeper, play.mover);
         let (mut node, mut expected) = (0, 0.5);
         let mut decided;
         let unexpanded = loop {
             let index = self.select(node);
             let edge = &mut self.edges[index];
             if edge.visits >= 8.0 {
-                expected = if play.mover == keeper { edge.rate } else { 1.0 - edge.rate };
+                expected = if play.mover == starter { edge.rate } else { 1.0 - edge.rate };
             }
             self.path.push((node, index));
             self.moves.push(usize::from(edge.slot));
@@ -231,7 +283,7 @@ impl Tree<'_> {
             if edge.child == NO_CHILD {
                 match self.by_hash.get(&play.hash()) {
                     Some(&known) => edge.child = known,
-                    None => break (edge.visits >= 1.0).then_some(index),
+                    None => break (edge.visits >= 2.0).then_some(index),
                 }
             }
             node = edge.child as usize;
@@ -245,11 +297,20 @@ impl Tree<'_> {
                 self.edges[index].child = self.expand(play);
                 self.by_hash.insert(play.hash(), self.edges[index].child);
             }
-            let kept = self.roll_out(play);
-            self.rollouts.learn(f32::from(kept) - expected);
-            kept
+            self.roll_out(play)
         });
-        self.back_up(kept == (first == keeper));
+        let has_won = kept == (starter == keeper);
+        let result = f32::from(has_won) * play.worth();
+        if decided.is_none() {
+            self.rollouts.learn(if starter == keeper {
+                result - expected
+            } else {
+                expected - result
+            });
+        }
+        self.back_up(result);
+        let Edge { slot, visits, .. } = self.edges[self.path[0].1];
+        average(&mut self.successes[usize::from(slot)], f32::from(has_won), visits, RECENCY);
     }
 
     fn roll_out(&mut self, play: &mut Play) -> bool {
@@ -263,27 +324,34 @@ impl Tree<'_> {
         self.fight.kept_at_end(&play.reading)
     }
 
-    fn back_up(&mut self, first_won: bool) {
+    /// Records what a simulation was worth to the side that started.
+    fn back_up(&mut self, worth: f32) {
         const UNPLAYED: u8 = 2;
         self.first_played.fill(UNPLAYED);
         for (ply, &slot) in self.moves.iter().enumerate().rev() {
             let parity = (ply % 2) as u8;
             self.first_played[slot] = if slot == 0 { UNPLAYED } else { parity };
             let Some(&(node, taken)) = self.path.get(ply) else { continue };
-            let result = f32::from(first_won == (parity == 0));
+            let result = if parity == 0 { worth } else { 1.0 - worth };
             let node = &mut self.nodes[node];
             node.visits += 1.0;
             let edge = &mut self.edges[taken];
             edge.visits += 1.0;
-            edge.rate += (result - edge.rate) * 2.0 / (edge.visits + 1.0);
+            average(&mut edge.rate, result, edge.visits, RECENCY);
             for edge in &mut self.edges[node.edges.clone()] {
                 if self.first_played[usize::from(edge.slot)] == parity
                     || edge.slot == 0 && slot == 0
                 {
                     edge.rave_visits += 1.0;
-                    edge.rave_rate += (result - edge.rave_rate) * 2.0 / (edge.rave_visits + 1.0);
+                    average(&mut edge.rave_rate, result, edge.rave_visits, RAVE_RECENCY);
                 }
             }
         }
     }
+}
+
+/// Takes the latest of `count` results into their mean.
+#[inline]
+fn average(mean: &mut f32, result: f32, count: f32, recency: f32) {
+    *mean += (result - *mean) * recency / (count + recency - 1.0);
 }

@@ -28,7 +28,11 @@ struct Trial {
 }
 
 /// Runs `search` with at most `nodes` of a budget, and says whether that was enough.
-fn within<T>(budget: &mut Budget, nodes: u64, search: impl FnOnce(&mut Budget) -> T) -> (T, bool) {
+pub fn within<T>(
+    budget: &mut Budget,
+    nodes: u64,
+    search: impl FnOnce(&mut Budget) -> T,
+) -> (T, bool) {
     let limit = budget.nodes.min(budget.spent.saturating_add(nodes));
     let mut share = Budget { nodes: limit, ..*budget };
     let result = search(&mut share);
@@ -164,7 +168,7 @@ impl Question<'_> {
     }
 
     /// Tries a killing move in wider regions. Where it fails, the problem is solved again.
-    fn test_kill(&self, mut best: Proved, budget: &mut Budget) -> Proved {
+    fn test_kill(&self, mut best: Proved, favorite: Option<Point>, budget: &mut Budget) -> Proved {
         let mut base = best.region.clone();
         // Of several moves that kill, the one that is easiest to prove with more room is the best.
         if best.margin < 2
@@ -175,6 +179,7 @@ impl Question<'_> {
         {
             best = Proved { solution, margin: 2, ..wider };
         }
+        within(budget, self.nodes / 8, |share| best.prefer(favorite, share));
         while best.solution.at_most <= Status::Ko {
             let Some(mut wider) = self.refute(&mut best, &base, budget) else { break };
             let nodes = budget.nodes.saturating_sub(budget.spent) / 8 * 7;
@@ -262,6 +267,21 @@ impl Judge {
         tell_seki: bool,
         budget: &mut Budget,
     ) -> Option<Proved> {
+        let mut proved = self.prove_widely(target, mover, None, budget)?;
+        if tell_seki {
+            proved.tell_seki(budget);
+        }
+        Some(proved)
+    }
+
+    /// The same, without telling seki from life. Of several kills it tries the `favorite` first.
+    pub(super) fn prove_widely(
+        &self,
+        target: &[Point],
+        mover: Color,
+        favorite: Option<Point>,
+        budget: &mut Budget,
+    ) -> Option<Proved> {
         let tight = self.region_around(target, 1);
         let mut proved = self.prove_in(tight, target, mover, false, budget)?;
         proved.margin = 1;
@@ -274,13 +294,13 @@ impl Judge {
             let is_killed =
                 !self.reading.holds(target[0], mover) && proved.solution.at_most <= Status::Ko;
             proved = match (is_closed, is_killed) {
-                (true, _) => Proved { is_closed, ..proved },
-                (false, true) => question.test_kill(proved, budget),
+                (true, _) => {
+                    proved.prefer(favorite, budget);
+                    Proved { is_closed, ..proved }
+                }
+                (false, true) => question.test_kill(proved, favorite, budget),
                 (false, false) => question.widen(proved, budget),
             };
-        }
-        if tell_seki {
-            proved.tell_seki(budget);
         }
         Some(proved)
     }
