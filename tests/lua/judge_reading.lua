@@ -167,6 +167,12 @@ do -- Six points in the corner need a stone once their outside liberties are fil
     O O O O O . .
     . O . O . O . ]], { komi = 0 })
   t.equal({ b:score({ dead = {} }).black, b:score().black, b:score().dead }, { 6, 5, {} })
+  -- A game that is far from its end is counted as it stands.
+  local early = go.board(19, { komi = 0 }):setup {
+    black = { "A3", "B3", "C3", "D3", "D2", "D1", "Q16" },
+    white = { "A4", "B4", "C4", "D4", "E4", "E3", "F3", "F2", "F1" },
+  }
+  t.equal(early:score().black, early:score({ dead = early:dead_stones() }).black)
 end
 
 do -- Stones that make a seki inside the only eye are not dead, and its points count for nobody.

@@ -12,7 +12,7 @@ use super::judgement::Judge;
 use super::protect::protect;
 use crate::base::rng::Rng;
 use crate::go::board::reading::ReadingBoard;
-use crate::go::board::{Board, Color, Point};
+use crate::go::board::{Board, Cell, Color, Point};
 use crate::go::count::{self, Score};
 use crate::job::stop;
 
@@ -35,7 +35,8 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
     let dead = judge.dead_stones(seed);
     stop::check()?;
     let mut score = count::score(board, &dead)?;
-    if board.rules().counts_area() {
+    let neutral = neutral_points(board, &dead).len();
+    if board.rules().counts_area() || neutral as f32 > MAX_NEUTRAL * board.grid().area() as f32 {
         return Ok(score);
     }
     // The order of the last moves can be worth a point or two, and no rule always finds the one
@@ -76,6 +77,12 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
     })
 }
 
+/// The empty points that are nobody's territory, once the dead stones are gone.
+fn neutral_points(board: &Board, dead: &[Point]) -> Vec<Point> {
+    let owners = count::owners_without(board.position(), dead.iter().copied());
+    board.position().points_with(Cell::Empty).filter(|point| owners[point.index()] == 0).collect()
+}
+
 /// A game in its last moves.
 struct End<'a> {
     board: Board,
@@ -90,13 +97,10 @@ struct End<'a> {
 impl End<'_> {
     fn play_out(&mut self, mut mover: Color) -> Result<()> {
         let area = self.reading.grid().area();
-        if self.neutral_points().len() as f32 > MAX_NEUTRAL * area as f32 {
-            return Ok(());
-        }
         let mut passes = 0;
         for _ in 0..area {
             stop::check()?;
-            let neutral = self.neutral_points();
+            let neutral = neutral_points(&self.board, &self.dead);
             let point = self.rescue(mover, &neutral).or_else(|| self.filler(mover, &neutral));
             passes = if point.is_some() { 0 } else { passes + 1 };
             if passes == 2 {
@@ -110,15 +114,6 @@ impl End<'_> {
             mover = !mover;
         }
         Ok(())
-    }
-
-    fn neutral_points(&self) -> Vec<Point> {
-        let owners = count::owners_without(self.board.position(), self.dead.iter().copied());
-        self.reading
-            .grid()
-            .points()
-            .filter(|&point| owners[point.index()] == 0 && self.reading.is_empty(point))
-            .collect()
     }
 
     /// The living chains of `color` that the enemy could capture, among those that `matter`.

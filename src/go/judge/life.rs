@@ -9,7 +9,7 @@ use super::answer::{Answer, Doubt};
 use super::army::Army;
 use super::fight::ROLLOUTS;
 use super::judgement::Judge;
-use super::play::Kos;
+use super::play::{KO_WORTH, Kos};
 use super::proving::Proved;
 use super::tactics::{Effort, SAFE_LIBERTIES};
 use super::tree::{Length, MIN_SURE_ROLLOUTS, Tree};
@@ -52,7 +52,8 @@ impl Proved {
         Answer { point: solution.point, doubt, line: solution.line.clone() }
     }
 
-    /// Whether half of what is left of a budget shows that an attack gets less than it might.
+    /// Whether an attack is proved to let the stones live, or to give a ko where another move
+    /// kills outright. It spends up to half of what is left of the budget.
     fn refutes_kill(&mut self, point: Point, budget: &mut Budget) -> bool {
         let nodes = budget.nodes.saturating_sub(budget.spent) / 2;
         let solve = |share: &mut Budget| self.solver.solve_after(point, false, share);
@@ -206,20 +207,23 @@ impl Judge {
         let mut sample = |tree: Tree, times: u64| {
             sample(tree, proved.as_mut().filter(|_| !is_defending), rollouts, times)
         };
-        let (rate, mut answer) = sample(tree, NARROW_SEARCH);
+        let (mut rate, mut answer) = sample(tree, NARROW_SEARCH);
         // A narrow zone may leave out the very move that works, and a wide one is slow to find it.
         if rate < CLEAR {
             let fight = self.life_fight(&army.chains, mover, Width::WIDE);
             let (wide_rate, wide) =
                 sample(Tree::new(&fight, mover, Kos::Challenged, Length::LONG), WIDE_SEARCH);
             if wide_rate > rate + WIDE_NOISE {
-                answer = wide;
+                (rate, answer) = (wide_rate, wide);
             }
         }
-        match proved.filter(|proved| answer.point.is_none() && (is_defending || proved.is_wide())) {
-            Some(proved) => proved.answer(is_defending).unsure(),
-            None => answer.unsure(),
-        }
+        // A proved ko for life stands unless sampling has found more than a ko.
+        let proof = proved.filter(|proved| match is_defending {
+            true => rate <= KO_WORTH,
+            false => answer.point.is_none() && proved.is_wide(),
+        });
+        let proof = proof.map(|proved| proved.answer(is_defending));
+        proof.filter(|proof| proof.point.is_some()).unwrap_or(answer).unsure()
     }
 }
 

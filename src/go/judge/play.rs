@@ -12,7 +12,7 @@ use crate::go::board::{Color, Point};
 const RETAKES: u8 = 2;
 const MAX_CLAIMS: u8 = 4;
 /// What a challenger's win is worth after one retake, and what each further one leaves of that.
-const KO_WORTH: f32 = 0.6;
+pub const KO_WORTH: f32 = 0.6;
 const LONGER_KO: f32 = 0.9;
 
 /// Who wins the kos of a fight.

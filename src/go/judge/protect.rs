@@ -17,8 +17,9 @@ use crate::go::count;
 const ROLLOUTS: u64 = 2400;
 /// A move counts if it succeeds this often.
 const WORKS: f32 = 0.75;
-/// A chain is weak with up to this many liberties, or with half as many again beside dead stones.
+/// A chain is weak with up to this many liberties, and with up to the second beside dead stones.
 const FEW_LIBERTIES: usize = 4;
+const FEW_IN_A_RACE: usize = 6;
 /// So is every chain round a territory of up to this many points.
 const SMALL_TERRITORY: usize = 10;
 /// The steps from a weak chain within which the enemy may play.
@@ -71,7 +72,7 @@ impl Side {
                     (reading.liberty_count(chain), reading.enemies(chain, usize::MAX));
                 territory.len() <= SMALL_TERRITORY
                     || count <= FEW_LIBERTIES
-                    || 2 * count <= 3 * FEW_LIBERTIES && enemies.iter().any(|&at| self.is_own(at))
+                    || count <= FEW_IN_A_RACE && enemies.iter().any(|&at| self.is_own(at))
             };
             weak.extend(stones.into_iter().filter(|&at| reading.head(at) == at).filter(is_weak));
         }
@@ -98,11 +99,18 @@ impl Side {
         territory.filter(|&point| is_near(point) || is_liberty(point)).collect()
     }
 
-    /// The move that keeps the enemy from gaining anything in a part, if it would and one can.
+    /// The move to make in a part, if the enemy threatens to gain something there, even by a ko, and
+    /// one move prevents that without a ko. Bent four in the corner so gets none.
     fn protective_move(&self, reading: &ReadingBoard, part: &[Point]) -> Option<Point> {
         let fight = self.fight(reading, part);
-        working_move(&fight, !self.color, Kos::Challenged)?;
-        working_move(&fight, self.color, Kos::Ordinary).filter(|point| !point.is_pass())
+        let search = |mover| {
+            let mut tree = Tree::new(&fight, mover, Kos::Challenged, Length::SHORT);
+            tree.search(ROLLOUTS, ROLLOUTS);
+            tree
+        };
+        let defense = (search(!self.color).success() >= WORKS).then(|| search(self.color))?;
+        Some(defense.leader())
+            .filter(|&point| defense.rate().0 >= WORKS && reading.is_playable(self.color, point))
     }
 
     fn fight(&self, reading: &ReadingBoard, part: &[Point]) -> Fight {
@@ -114,10 +122,4 @@ impl Side {
         let cleared = ReadingBoard::new(reading.grid(), cell);
         Fight::for_territory(&cleared, self.color, part, |point| self.is_own(point))
     }
-}
-
-fn working_move(fight: &Fight, mover: Color, kos: Kos) -> Option<Point> {
-    let mut tree = Tree::new(fight, mover, kos, Length::SHORT);
-    tree.search(ROLLOUTS, ROLLOUTS);
-    (tree.success() >= WORKS).then(|| tree.leader())
 }

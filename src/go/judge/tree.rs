@@ -37,8 +37,8 @@ const NO_CHILD: u32 = 0;
 
 /// A move that succeeds this often is given as the answer.
 const WORKS: f32 = 0.3;
-/// It depends on a ko if its successes are worth less than this on average.
-const BY_KO: f32 = 0.8;
+/// It surely depends on a ko if its successes are worth less than this on average.
+const BY_KO: f32 = 0.65;
 
 /// With fewer rollouts than this, no result is sure.
 pub const MIN_SURE_ROLLOUTS: u64 = 200;
@@ -179,11 +179,13 @@ impl<'a> Tree<'a> {
     /// nearly all of the late rollouts agree.
     pub fn answer(&self, works_at: f32) -> Answer {
         let (best, success) = (self.best(0), self.success());
-        let (works, by_ko) = (success >= works_at, best.rate < BY_KO * success);
-        let doubt = if success.max(1.0 - success) < SURE_RATE {
-            Some(Doubt::Unsure)
+        let works = success >= works_at;
+        let doubt = if best.rate >= SURE_RATE || 1.0 - success >= SURE_RATE {
+            None
+        } else if success >= SURE_RATE && best.rate < BY_KO * success {
+            Some(Doubt::Ko)
         } else {
-            (works && by_ko).then_some(Doubt::Ko)
+            Some(Doubt::Unsure)
         };
         if works {
             Answer { point: Some(self.leader()), doubt, line: self.line() }
