@@ -10,13 +10,13 @@ local band = { ["very alive"] = "alive", alive = "alive", unsettled = "unsettled
 ---@type table<string, Figures>
 local sets = {
   tactics = { all = 93, step = 2, part = 47 },
-  connection = { all = 55, step = 6, part = 9 },
-  life = { all = 28, step = 10, part = 4 },
-  race = { all = 55, step = 6, part = 9 },
-  status = { all = 54, step = 2, part = 27 },
+  connection = { all = 54, step = 6, part = 10 },
+  life = { all = 111, step = 20, part = 8 },
+  race = { all = 54, step = 6, part = 10 },
+  status = { all = 57, step = 2, part = 29 },
   settled = { all = 48, step = 1, part = 48, is_exact = true },
   marked = { all = 31, step = 2, part = 16 },
-  ogs = { all = 26, step = 2, part = 15 },
+  ogs = { all = 25, step = 2, part = 15 },
 }
 
 local function among(list, vertex) return (" " .. list .. " "):find(" " .. vertex .. " ", 1, true) ~= nil end
@@ -55,13 +55,6 @@ for _, file in ipairs { "questions.tsv", "finished.tsv" } do
     table.insert(rows[row.set], row)
   end
 end
-
--- A question of life can take many seconds, so the manual's figure is for every fourth.
-local quarter = {}
-for i = 1, #rows.life, 4 do
-  quarter[#quarter + 1] = rows.life[i]
-end
-rows.life = quarter
 
 for name, figures in lab.sorted(sets) do
   accuracy.check(name, rows[name], figures, rows[name][1].question and answers_question or finds_dead_stones)

@@ -29,7 +29,7 @@ local function is_solved(row)
   return false
 end
 
-accuracy.check("problems", t.rows(t.shared .. "/go/tsumego.tsv"), { all = 65, step = 5, part = 14 }, is_solved)
+accuracy.check("problems", t.rows(t.shared .. "/go/tsumego.tsv"), { all = 69, step = 5, part = 15 }, is_solved)
 table.sort(seconds)
 print(("median %.2f s, longest %.1f s"):format(seconds[#seconds // 2 + 1], seconds[#seconds]))
-assert(wrong_and_sure <= (arg[1] == "all" and 2 or 1), wrong_and_sure .. " are wrong without a doubt")
+assert(wrong_and_sure <= 1, wrong_and_sure .. " are wrong without a doubt")
