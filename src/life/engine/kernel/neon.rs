@@ -125,6 +125,6 @@ fn each_operation_agrees_with_the_portable_one() {
     for _ in 0..1000 {
         let mut lane = |()| rng.next_u64() as u32 * rng.below(4).min(1) as u32;
         let (a, b) = ([(); 8].map(&mut lane), [(); 8].map(&mut lane));
-        assert_eq!(results::<Neon>(&a, &b), results::<super::Portable>(&a, &b));
+        assert_eq!(results::<Neon>(&a, &b), results::<super::lanes::Portable>(&a, &b));
     }
 }
