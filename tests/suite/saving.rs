@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::repl::start;
 use crate::support::{
-    Home, assert_has, finish, has_signal, history, signal, too_large, wait_until,
+    Home, assert_has, finish, has_signal, history, is_windows, signal, too_large, wait_until,
 };
 
 const THINGS: &str = "u = life.random { width = 200, height = 200, seed = 1 }
@@ -104,6 +104,14 @@ fn answers_replace_an_old_file_only_when_their_run_ends() {
     solve("output = 'a.ans', checkpoint = 'c', prune = function() end, resume = 'force'").ok();
     assert!(home.read("a.ans") == home.read("whole.ans"));
     assert_eq!(names(&home), ["a.ans", "c", "whole.ans"]);
+}
+
+#[test]
+fn the_history_follows_the_data_folder_on_linux() {
+    let home = Home::new();
+    start(home.command(&[]).env("XDG_DATA_HOME", home.path("data"))).enter("x = 42");
+    let follows = cfg!(target_os = "linux") && !is_windows();
+    assert_has(&home.read(if follows { "data/gridlab/history" } else { history() }), "x = 42");
 }
 
 #[test]

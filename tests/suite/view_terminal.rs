@@ -349,6 +349,11 @@ fn the_viewer_says_what_it_lacks() {
     home.run(&["-e", "life.new():view()"]).failed(1, "the viewer needs a terminal");
     #[cfg(target_os = "linux")]
     home.run(&["view", "--window", "acorn"]).failed(1, "there is no display");
+}
+
+#[test]
+fn a_second_viewer_does_not_open_inside_the_first() {
+    let home = Home::new();
     let mut terminal = open(&home, "life.new():view { on_key = function(_, u) u:view() end }");
     assert_restored(terminal.send("x"), 1);
     assert_has(&terminal.expect("already open").text(), "Universe:view");
