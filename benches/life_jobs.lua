@@ -81,6 +81,7 @@ local function golly(job)
   return function()
     local _, loading = bench.shell(golly_command(job, 0) .. " 2>&1")
     local output, seconds = bench.shell(golly_command(job, job.generations) .. " 2>&1")
+    assert(seconds > loading, job.name .. ": bgolly's run took no longer than loading, so the machine is too busy")
     local population = job.name:find "torus" and life.load(scratch_file "result"):population { text = true }
     return population or (output:match ".*: ([%d,]+)":gsub(",", "")), seconds - loading
   end
