@@ -175,6 +175,42 @@ do -- Six points in the corner need a stone once their outside liberties are fil
   t.equal(early:score().black, early:score({ dead = early:dead_stones() }).black)
 end
 
+do -- Dead stones with four liberties cost four moves, as their captors' outside liberties are filled.
+  local b = go.board([[
+    X . O X X . O . .
+    X . O X X . O . .
+    X . O X X . O . .
+    X . O X X . O . .
+    X X X O X . O . .
+    . . X O O O O . .
+    X . X O . . . O .
+    . X X O . O . . .
+    X . X O . . . . . ]], { komi = 0 })
+  local plain, score = b:score { dead = { "C9" } }, b:score()
+  t.equal({ score.black, score.white, score.dead }, { plain.black - 4, plain.white, plain.dead })
+end
+
+do -- Bent four in the corner is dead as it stands, and costs nothing to take.
+  local b = go.board([[
+    X X X . O X .
+    . O O O O X .
+    O O X X X X .
+    X X X . . . .
+    . . . . X . . ]], { komi = 0 })
+  local plain, score = b:score { dead = { "E5", "A3" } }, b:score()
+  t.equal({ score.black, score.white, score.dead }, { plain.black, 0, plain.dead })
+end
+
+do -- A group that cannot take the stones in its only eye is dead, and they are not.
+  local b = go.board([[
+    . X O . X X . O X
+    . X O O O O O O X
+    . X X X X X X X X
+    . . . . . . . . .
+    . . X . . . X . . ]], { komi = 0 })
+  t.equal(b:dead_stones(), { "C5", "H5", "C4", "D4", "E4", "F4", "G4", "H4" })
+end
+
 do -- Stones that make a seki inside the only eye are not dead, and its points count for nobody.
   local b = go.board([[
     O . X . X . O X . .

@@ -3,8 +3,10 @@
 //! Rollouts settle most chains. Those left in doubt get a life-and-death search, and one more
 //! argument: the players have stopped, so they think the borders closed, and stones whose life
 //! would leave a wide area belonging to nobody are probably dead. So are stones that reading
-//! shows to be captured, unless that would leave their captors a dead shape.
+//! shows to be captured, unless that would leave their captors a dead shape, and those that the
+//! solver kills from inside their eye.
 
+use super::fight::MAX_SACRIFICE;
 use super::judgement::Judge;
 use super::ownership::Ownership;
 use crate::go::board::Point;
@@ -95,9 +97,32 @@ impl Judge {
         };
         let captured: Vec<_> = reading.chains().filter(is_captured).collect();
         dead.extend(captured);
+        // Rollouts also miss kills that start by giving up more stones, as in bent four in the corner.
+        let is_killed =
+            |chain: &Point| !dead.contains(chain) && self.dies_from_inside(*chain, &dead);
+        for chain in reading.chains().filter(is_killed).collect::<Vec<_>>() {
+            let (army, captors) = (self.army(chain).chains.iter(), reading.enemies(chain, 2));
+            dead.retain(|other| !captors.contains(other));
+            dead.extend(army.filter(|&&friend| self.is_proved_dead(friend, SEKI_NODES)));
+        }
         let mut dead: Vec<_> = dead.into_iter().flat_map(stones).collect();
         dead.sort_unstable();
+        dead.dedup();
         dead
+    }
+
+    /// Whether a chain with a few enemy stones inside it is proved dead. That is tried if those are
+    /// not among the `dead`, so that it seems a seki, or if the chain is large and cannot take them.
+    fn dies_from_inside(&self, chain: Point, dead: &[Point]) -> bool {
+        let (reading, size) = (&self.reading, self.reading.size(chain));
+        let is_inside = |&enemy: &Point| {
+            let is_shared =
+                |&gap: &Point| reading.chains_beside(gap, reading.color(chain)).contains(&chain);
+            reading.size(enemy) <= MAX_SACRIFICE.min(size)
+                && reading.liberties(enemy).iter().all(is_shared)
+                && (!dead.contains(&enemy) || size > MAX_SACRIFICE && self.threat(chain).hopeless)
+        };
+        reading.enemies(chain, 2).iter().any(is_inside) && self.is_proved_dead(chain, SEKI_NODES)
     }
 
     /// Whether a chain's army has two eyes once it takes the stones inside it, rather than a dead

@@ -2,7 +2,7 @@
 //!
 //! An army that is plainly safe or plainly lost is not searched. An enclosed one with eye space or
 //! in a race gets a long search, since reading can settle it; one in the open gets a short one,
-//! since reading cannot. A short proof then overrules the samples where it can. The chance of living
+//! since reading cannot. A proof then overrules the samples where it can. The chance of living
 //! keeps to the samples, since players often give up stones that could live, and let others live
 //! that could be killed.
 
@@ -10,7 +10,7 @@ use super::army::{Army, Fate};
 use super::fight::MAX_SACRIFICE;
 use super::judgement::Judge;
 use super::play::Kos;
-use super::tree::{Length, Tree};
+use super::tree::{FirstMove, Length, Tree};
 use super::zone::Width;
 use crate::go::board::{Color, Point};
 
@@ -24,13 +24,15 @@ const SHORT_SEARCH: f32 = 5600.0;
 /// The nodes for a proof, and the most empty points in the tightest region of one that is tried.
 const SHORT_PROOF: u64 = 50_000;
 const MAX_PROOF_ROOM: usize = 16;
+/// The nodes for a kill that the short proof finds and the samples do not.
+const LONG_PROOF: u64 = 500_000;
 
 /// Below this running ability an army is enclosed, and from the next it runs easily.
 pub const ENCLOSED: u8 = 16;
 pub const RUNS_EASILY: u8 = 50;
 
 impl Judge {
-    /// What short proofs show of an army, and for the rest what sampling does.
+    /// What proofs show of an army, and for the rest what sampling does.
     pub(super) fn fate(&self, army: &Army) -> Fate {
         *self.remember(&army.fate, || self.prove_fate(army))
     }
@@ -52,10 +54,12 @@ impl Judge {
             return sampled;
         }
         let settle = |mover: Color, rate: f32| {
-            match self.lives_by_proof(army, mover, SHORT_PROOF) {
+            // Only sampling allows for a few stones being given up and played under.
+            let is_large = army.stones.len() > MAX_SACRIFICE;
+            let more = (is_large && mover != army.color && rate > 0.5).then_some(LONG_PROOF);
+            match self.lives_by_proof(army, mover, SHORT_PROOF, more) {
                 Some(true) => 1.0,
-                // Only sampling allows for a few stones being given up and played under.
-                Some(false) if rate < 0.5 || army.stones.len() > MAX_SACRIFICE => 0.0,
+                Some(false) if rate < 0.5 || is_large => 0.0,
                 _ => rate,
             }
         };
@@ -112,10 +116,8 @@ impl Judge {
             } else {
                 SHORT_SEARCH / room.max(16) as f32
             };
-            let (mut tree, budget) =
-                (Tree::new(&fight, mover, Kos::Starter, Length::SHORT), (budget as u64).max(32));
-            tree.search(budget, budget);
-            let (rate, visits) = tree.rate();
+            let tree = Tree::new(&fight, mover, Kos::Starter, Length::SHORT);
+            let FirstMove { rate, visits, .. } = tree.finish((budget as u64).max(32)).leader();
             // A short search leans on what the rollouts of the whole board say.
             let guess = (0.7 + 0.6 * held * if mover == army.color { 1.0 } else { -1.0 }
                 - 0.2 * f32::from(mover != army.color))

@@ -138,18 +138,22 @@ impl Fight {
 
     /// The fight to gain anything in a `part` of a finished territory. `is_own` tells the living
     /// stones and the territory of its `owner`, who must capture all that the keeper plays there.
+    /// Both may also play on some `neutral` points, which are no part of the goal.
     pub fn for_territory(
         reading: &ReadingBoard,
         owner: Color,
         part: &[Point],
+        neutral: &[Point],
         is_own: impl Fn(Point) -> bool,
     ) -> Fight {
         let mut inside = vec![false; reading.grid().len()];
-        part.iter().for_each(|point| inside[point.index()] = true);
+        part.iter().chain(neutral).for_each(|point| inside[point.index()] = true);
         let wall = |point| is_own(point).then_some(owner);
         let mut fight = Fight::framed(reading, inside, wall, !owner, Goal::Intrude(Vec::new()));
-        fight.zone.retain(|&point| is_own(point));
-        Fight { goal: Goal::Intrude(fight.zone.clone()), ..fight }
+        fight.zone.retain(|&point| is_own(point) && !neutral.contains(&point));
+        fight.goal = Goal::Intrude(fight.zone.clone());
+        fight.zone.extend(neutral);
+        fight
     }
 
     /// Freezes everything beyond the empty points marked `inside`. `wall` says whose stone, if

@@ -35,8 +35,8 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
     let dead = judge.dead_stones(seed);
     stop::check()?;
     let mut score = count::score(board, &dead)?;
-    let neutral = neutral_points(board, &dead).len();
-    if board.rules().counts_area() || neutral as f32 > MAX_NEUTRAL * board.grid().area() as f32 {
+    let neutral_share = || neutral_points(board, &dead).len() as f32 / board.grid().area() as f32;
+    if board.rules().counts_area() || neutral_share() > MAX_NEUTRAL {
         return Ok(score);
     }
     // The order of the last moves can be worth a point or two, and no rule always finds the one
@@ -58,7 +58,8 @@ pub fn score(board: &Board, seed: Option<u64>) -> Result<Score> {
     }
     endings.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (_, mut end, mut dead) = endings.swap_remove(endings.len() / 2);
-    protect(&mut end, &mut dead);
+    let filled: Vec<_> = end.moves()[board.moves().len()..].iter().map(|last| last.point).collect();
+    protect(&mut end, &filled, &mut dead);
     stop::check()?;
     let finished = count::score(&end, &dead)?;
     // A protective move that captures dead stones is played on the territory that they stood in.
@@ -183,8 +184,15 @@ impl End<'_> {
         found
     }
 
+    /// Whether a move would touch the mover's own dead stones, and so be counted as dead with them.
+    fn joins_dead(&self, color: Color, point: Point) -> bool {
+        self.reading.chains_beside(point, color).iter().any(|friend| self.dead.contains(friend))
+    }
+
     fn after(&self, color: Color, point: Point) -> Option<ReadingBoard> {
-        let is_open = point != self.reading.ko && !self.seki.contains(&point);
+        let is_open = point != self.reading.ko
+            && !self.seki.contains(&point)
+            && !self.joins_dead(color, point);
         (is_open && self.reading.is_playable(color, point)).then(|| {
             let mut reading = self.reading.clone();
             reading.play(color, point);
@@ -193,10 +201,15 @@ impl End<'_> {
     }
 
     /// The move that leaves the fewest of the mover's chains at risk, on a neutral point if
-    /// possible.
+    /// possible. A chain that stands among dead stones, deep in its territory, is left to `protect`.
     fn rescue(&mut self, mover: Color, neutral: &[Point]) -> Option<Point> {
         let reading = self.reading.clone();
-        let risks = self.at_risk(&reading, mover, |_| true);
+        let dead = self.dead.clone();
+        let is_on_border = |chain| {
+            reading.enemies(chain, usize::MAX).iter().any(|enemy| !dead.contains(enemy))
+                || reading.liberties(chain).iter().any(|liberty| neutral.contains(liberty))
+        };
+        let risks = self.at_risk(&reading, mover, is_on_border);
         let forks = self.forks(&reading, mover, reading.grid().points());
         let mut candidates = forks.clone();
         for chain in forks.iter().flat_map(|&fork| reading.chains_beside(fork, mover)) {
@@ -235,8 +248,8 @@ impl End<'_> {
         best.map(|(.., point)| point)
     }
 
-    /// The position after a move on a neutral point, if it is a plain one: it stays clear of the
-    /// mover's dead stones and of atari, and takes no more than two living stones.
+    /// The position after a move on a neutral point, if it is a plain one: it stays clear of
+    /// atari, and takes no more than two living stones.
     fn after_filling(&self, color: Color, point: Point) -> Option<ReadingBoard> {
         let friends = self.reading.chains_beside(point, color);
         let takes_too_much = |enemy: &Point| {
@@ -245,7 +258,6 @@ impl End<'_> {
                 && !self.dead.contains(enemy)
         };
         let is_plain = (!friends.is_empty() || self.reading.gaps(point).count() <= 1)
-            && !friends.iter().any(|friend| self.dead.contains(friend))
             && !self.reading.chains_beside(point, !color).iter().any(takes_too_much);
         self.after(color, point).filter(|after| is_plain && after.liberty_count(point) >= 2)
     }

@@ -7,32 +7,26 @@
 
 use super::answer::{Answer, Doubt};
 use super::army::Army;
+use super::choice::{Choice, Chosen, favorites};
 use super::fight::ROLLOUTS;
 use super::judgement::Judge;
 use super::play::{KO_WORTH, Kos};
 use super::proving::Proved;
 use super::tactics::{Effort, SAFE_LIBERTIES};
 use super::tree::{Length, MIN_SURE_ROLLOUTS, Tree};
-use super::widening::within;
 use super::zone::Width;
 use crate::go::board::{Color, Point};
 use crate::go::solve::{Budget, Status};
 
 /// The positions that the solver may visit for each rollout of the budget.
 const NODES_PER_ROLLOUT: u64 = 120;
-/// One in this many of the rollouts is made before the solver starts, to suggest a kill to it.
+/// One in this many of the rollouts is made before the solver starts, to suggest moves to it.
 const FIRST_LOOK: u64 = 5;
-/// That move must have succeeded this often.
-const FAVORITE: f32 = 0.7;
 /// A question that the solver leaves open gets this many times the rollouts in a narrow zone, and
 /// then in a wide one unless a move has done so well that the matter is clear.
 const NARROW_SEARCH: u64 = 3;
 const WIDE_SEARCH: u64 = 7;
 const CLEAR: f32 = 0.85;
-/// The wide search must do this much better to overrule the narrow one.
-const WIDE_NOISE: f32 = 0.05;
-/// So long a search drives a move that fails below this rate of success.
-const UNREFUTED: f32 = 0.2;
 /// An army with more exits than this from its tightest region is not enclosed.
 const MAX_EXITS: usize = 2;
 
@@ -59,7 +53,7 @@ impl Proved {
         let solve = |share: &mut Budget| self.solver.solve_after(point, false, share);
         let best = self.solution.at_most.min(Status::Ko);
         // A move outside the region would count as a pass.
-        self.region.points.contains(&point) && within(budget, nodes, solve).0.at_least > best
+        self.region.points.contains(&point) && budget.within(nodes, solve).0.at_least > best
     }
 
     /// Whether it is known if the army lives, dies or depends on a ko.
@@ -125,7 +119,7 @@ impl Judge {
             return read;
         }
         let stones: Vec<_> = self.reading.stones(stone).collect();
-        let proved = self.prove_enclosed(&stones, mover, None, &mut Budget::of(effort.nodes / 2));
+        let proved = self.prove_enclosed(&stones, mover, &[], &mut Budget::of(effort.nodes / 2));
         let Some(mut proved) = proved.filter(|proved| proved.region.exits.is_empty()) else {
             return read;
         };
@@ -150,21 +144,32 @@ impl Judge {
         if is_as_good && !point.is_pass() { read } else { answer }
     }
 
-    /// Whether an army lives when `mover` starts and wins the kos, if a proof shows it.
-    pub(super) fn lives_by_proof(&self, army: &Army, mover: Color, nodes: u64) -> Option<bool> {
-        let proved = self.prove_enclosed(&army.stones, mover, None, &mut Budget::of(nodes))?;
+    /// Whether an army lives when `mover` starts and wins the kos, if a proof shows it. A kill
+    /// without a ko that holds only in a tight region so far may have `more` nodes.
+    pub(super) fn lives_by_proof(
+        &self,
+        army: &Army,
+        mover: Color,
+        nodes: u64,
+        more: Option<u64>,
+    ) -> Option<bool> {
+        let proved = self.prove_enclosed(&army.stones, mover, &[], &mut Budget::of(nodes))?;
         let needed = if mover == army.color { Status::Ko } else { Status::Seki };
         if proved.solution.at_least >= needed {
             return proved.region.exits.is_empty().then_some(true);
         }
-        (proved.solution.at_most < needed && proved.is_wide()).then_some(false)
+        match (proved.solution.at_most, proved.is_wide()) {
+            (at_most, true) if at_most < needed => Some(false),
+            (Status::Dead, false) => self.lives_by_proof(army, mover, more?, None),
+            _ => None,
+        }
     }
 
     /// Whether a short proof shows that a chain is captured even if its owner starts.
     pub(super) fn is_proved_dead(&self, stone: Point, nodes: u64) -> bool {
         let stones: Vec<_> = self.reading.stones(stone).collect();
         let proved =
-            self.prove_enclosed(&stones, self.reading.color(stone), None, &mut Budget::of(nodes));
+            self.prove_enclosed(&stones, self.reading.color(stone), &[], &mut Budget::of(nodes));
         proved.is_some_and(|proved| proved.solution.at_most == Status::Dead && proved.is_wide())
     }
 
@@ -172,51 +177,38 @@ impl Judge {
         &self,
         stones: &[Point],
         mover: Color,
-        favorite: Option<Point>,
+        favorites: &[Point],
         budget: &mut Budget,
     ) -> Option<Proved> {
         if self.region_around(stones, 1).exits.len() > MAX_EXITS {
             return None;
         }
-        self.prove_widely(stones, mover, favorite, budget)
+        self.prove_widely(stones, mover, favorites, budget)
     }
 
     fn life_move(&self, army: &Army, mover: Color, rollouts: u64) -> Answer {
-        let fight = self.life_fight(&army.chains, mover, Width::NARROW);
+        let narrow = self.life_fight(&army.chains, mover, Width::NARROW);
         if rollouts < MIN_SURE_ROLLOUTS {
-            return fight.answer(mover, rollouts);
+            return narrow.answer(mover, rollouts);
         }
         let (is_defending, nodes) = (mover == army.color, rollouts * NODES_PER_ROLLOUT);
-        let mut tree = Tree::new(&fight, mover, Kos::Challenged, Length::LONG);
-        // Of several moves that kill, the one that sampling likes is the least likely to fail
-        // outside the solver's region.
-        let favorite = (!is_defending).then(|| {
-            tree.search(rollouts / FIRST_LOOK, rollouts);
-            Some(tree.leader()).filter(|_| tree.success() >= FAVORITE)
-        });
+        let mut tree = Tree::new(&narrow, mover, Kos::Challenged, Length::LONG);
+        tree.search(rollouts / FIRST_LOOK, rollouts);
+        let favorites = favorites(&tree);
         let mut proved =
-            self.prove_enclosed(&army.stones, mover, favorite.flatten(), &mut Budget::of(nodes));
+            self.prove_enclosed(&army.stones, mover, &favorites, &mut Budget::of(nodes));
         if let Some(proved) = proved.as_mut().filter(|proved| proved.is_final(is_defending)) {
             if is_defending {
                 proved.tell_seki(&mut Budget::of(nodes / 8));
+                proved.prefer(&favorites, true, &mut Budget::of(nodes / 16));
             }
             return proved.answer(is_defending);
         }
         // A proof with an exit shows little, since that may be no way out.
         let mut proved = proved.filter(|proved| proved.region.exits.is_empty());
-        let mut sample = |tree: Tree, times: u64| {
-            sample(tree, proved.as_mut().filter(|_| !is_defending), rollouts, times)
-        };
-        let (mut rate, mut answer) = sample(tree, NARROW_SEARCH);
-        // A narrow zone may leave out the very move that works, and a wide one is slow to find it.
-        if rate < CLEAR {
-            let fight = self.life_fight(&army.chains, mover, Width::WIDE);
-            let (wide_rate, wide) =
-                sample(Tree::new(&fight, mover, Kos::Challenged, Length::LONG), WIDE_SEARCH);
-            if wide_rate > rate + WIDE_NOISE {
-                (rate, answer) = (wide_rate, wide);
-            }
-        }
+        let kill = proved.as_mut().filter(|_| !is_defending);
+        let Chosen { answer, rate, .. } =
+            self.sample_life(army, mover, tree, kill, rollouts).unwrap_or_default();
         // A proved ko for life stands unless sampling has found more than a ko.
         let proof = proved.filter(|proved| match is_defending {
             true => rate <= KO_WORTH,
@@ -225,25 +217,43 @@ impl Judge {
         let proof = proof.map(|proved| proved.answer(is_defending));
         proof.filter(|proof| proof.point.is_some()).unwrap_or(answer).unsure()
     }
-}
 
-/// Searches for some `times` a number of rollouts, and returns how well the best move did, with the
-/// answer. After each time, the solver of a `kill` may rule that move out.
-fn sample(
-    mut tree: Tree,
-    mut kill: Option<&mut Proved>,
-    rollouts: u64,
-    times: u64,
-) -> (f32, Answer) {
-    let mut checks = Budget::of(rollouts * NODES_PER_ROLLOUT / 4);
-    loop {
-        let is_over = tree.search(rollouts, times * rollouts);
-        let fails = kill.as_mut().is_some_and(|kill| kill.refutes_kill(tree.leader(), &mut checks));
-        match (fails, is_over) {
-            (true, false) => tree.rule_out_leader(),
-            (true, true) => return (0.0, Answer::default()),
-            (false, true) => return (tree.rate().0, tree.answer(UNREFUTED)),
-            (false, false) => {}
+    /// Goes on with the search of a `narrow` zone, and chooses a move if any works. The solver of a
+    /// `kill` rules moves out on the way.
+    fn sample_life(
+        &self,
+        army: &Army,
+        mover: Color,
+        narrow: Tree,
+        mut kill: Option<&mut Proved>,
+        rollouts: u64,
+    ) -> Option<Chosen> {
+        let mut fails = |point, checks: &mut Budget| {
+            kill.as_mut().is_some_and(|kill| kill.refutes_kill(point, checks))
+        };
+        let checks = || Budget::of(rollouts * NODES_PER_ROLLOUT / 4);
+        let mut search = |tree: &mut Tree, times: u64| {
+            let mut checks = checks();
+            loop {
+                let is_over = tree.search(rollouts, times * rollouts);
+                let leader = tree.leader();
+                match (fails(leader.point, &mut checks), is_over) {
+                    (true, false) => tree.keep_first_moves(|point| point != leader.point),
+                    (true, true) => return 0.0,
+                    (false, true) => return leader.rate,
+                    (false, false) => {}
+                }
+            }
+        };
+        let wide = self.life_fight(&army.chains, mover, Width::WIDE);
+        let mut trees = vec![narrow];
+        // A narrow zone may leave out the very move that works, and a wide one is slow to find it.
+        if search(&mut trees[0], NARROW_SEARCH) < CLEAR {
+            trees.push(Tree::new(&wide, mover, Kos::Challenged, Length::LONG));
+            search(&mut trees[1], WIDE_SEARCH);
         }
+        let mut checks = checks();
+        Choice { trees: &trees, wide: &wide, mover, rollouts }
+            .best(|point| fails(point, &mut checks))
     }
 }

@@ -9,7 +9,7 @@
 //! - `tree` searches a fight with the learning rollouts of `rollout`, and `ownership` plays the
 //!   same rollouts over the whole board;
 //! - `proving` frames an army for the exact solver, `widening` gives it the room that it needs,
-//!   and `life` asks that first and samples next;
+//!   and `life` asks that first, samples next, and has `choice` pick the move;
 //! - `fate` searches each army both ways, and `verdict` puts the result on Fotland's scale;
 //! - `dead` and `finish` end a game, the latter with `cached_reader` and `protect`;
 //! - `saved` keeps a board's judges for undo.
@@ -22,6 +22,7 @@ mod armies;
 mod army;
 mod cached_reader;
 mod candidates;
+mod choice;
 mod dead;
 mod eyes;
 mod fate;

@@ -28,13 +28,7 @@ impl Ownership {
         let mut play = starts[0].clone();
         let mut shares = vec![0.0; reading.grid().len()];
         for start in starts.iter().cycle().take(count).take_while(|_| !stop::requested()) {
-            play.reset(start);
-            rollouts.begin(&play);
-            for _ in 0..rollouts.move_limit() {
-                if rollouts.step(&mut play).is_none() {
-                    break;
-                }
-            }
+            rollouts.play_out(start, &mut play);
             for &point in &points {
                 shares[point.index()] += owner(&play.reading, point).map_or(0, Color::sign) as f32;
             }

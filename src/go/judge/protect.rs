@@ -2,11 +2,15 @@
 //!
 //! Once the neutral points are filled, the territory round each weak chain is a fight: can the
 //! enemy capture something there, or live, or get a seki or a ko? Where it can, the owner adds a
-//! stone.
+//! stone. Dead stones with several liberties may have to be taken in several moves, one for each
+//! outside liberty that their captors lose. So where one stone comes too late, the neutral points
+//! round the fight are opened again and filled one by one.
+
+use std::collections::BTreeSet;
 
 use super::fight::Fight;
 use super::play::Kos;
-use super::tree::{Length, Tree};
+use super::tree::{FirstMove, Length, Tree};
 use super::zone::reach;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::regions::Regions;
@@ -24,22 +28,24 @@ const FEW_IN_A_RACE: usize = 6;
 const SMALL_TERRITORY: usize = 10;
 /// The steps from a weak chain within which the enemy may play.
 const REACH: u8 = 2;
+/// The most neutral points that are opened again for one fight.
+const MAX_REOPENED: usize = 10;
 
-/// Adds the protective moves to a game whose neutral points are filled, and takes the stones that
-/// they capture out of `dead`.
-pub fn protect(board: &mut Board, dead: &mut Vec<Point>) {
+/// Adds the protective moves to a game whose neutral points have been `filled`, in that order, and
+/// takes the stones that they capture out of `dead`.
+pub fn protect(board: &mut Board, filled: &[Point], dead: &mut Vec<Point>) {
+    let pass_alive = count::pass_alive(board.position());
+    let mut reading = ReadingBoard::new(board.grid(), |point| board.position().cell(point));
     for color in Color::BOTH {
         let owners = count::owners_without(board.position(), dead.iter().copied());
         let own = owners.iter().map(|&owner| i32::from(owner) == color.sign()).collect();
-        let (side, pass_alive) = (Side { color, own }, count::pass_alive(board.position()));
-        let mut reading = ReadingBoard::new(board.grid(), |point| board.position().cell(point));
-        let mut tried = Vec::new();
+        let (side, mut tried) = (Side { color, own }, Vec::new());
         for chain in side.weak_chains(&reading).into_iter().filter(|at| !pass_alive[at.index()]) {
             let part = side.part_round(&reading, chain);
             if tried.contains(&part) {
                 continue;
             }
-            if let Some(point) = side.protective_move(&reading, &part) {
+            for point in side.protective_moves(&reading, &part, filled) {
                 board.force(color, point);
                 reading.play(color, point);
             }
@@ -47,6 +53,15 @@ pub fn protect(board: &mut Board, dead: &mut Vec<Point>) {
         }
         dead.retain(|&stone| board.position().cell(stone).is_stone());
     }
+}
+
+/// What the owner must do about a part of its territory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    Move(Point),
+    /// The enemy gains something whatever the owner plays.
+    TooLate,
 }
 
 /// One player's share of the board.
@@ -99,27 +114,93 @@ impl Side {
         territory.filter(|&point| is_near(point) || is_liberty(point)).collect()
     }
 
-    /// The move to make in a part, if the enemy threatens to gain something there, even by a ko, and
-    /// one move prevents that without a ko. Bent four in the corner so gets none.
-    fn protective_move(&self, reading: &ReadingBoard, part: &[Point]) -> Option<Point> {
-        let fight = self.fight(reading, part);
-        let search = |mover| {
-            let mut tree = Tree::new(&fight, mover, Kos::Challenged, Length::SHORT);
-            tree.search(ROLLOUTS, ROLLOUTS);
-            tree
+    /// The `filled` points that were liberties of some chains round a part. They are reopened from
+    /// the end of the list, so the enemy's before the owner's.
+    fn lost_liberties(
+        &self,
+        reading: &ReadingBoard,
+        walls: &[Point],
+        filled: &[Point],
+    ) -> Vec<Point> {
+        let was_liberty = |&point: &Point| {
+            reading.at(point).is_stone()
+                && reading.chains_beside(point, self.color).iter().any(|at| walls.contains(at))
         };
-        let defense = (search(!self.color).success() >= WORKS).then(|| search(self.color))?;
-        Some(defense.leader())
-            .filter(|&point| defense.rate().0 >= WORKS && reading.is_playable(self.color, point))
+        // A point may have been filled again after a capture.
+        let is_latest = |&(i, point): &(usize, &Point)| !filled[i + 1..].contains(point);
+        let latest = filled.iter().enumerate().filter(is_latest).map(|(_, &point)| point);
+        let mut points: Vec<_> = latest.filter(was_liberty).collect();
+        points.sort_by_key(|&point| reading.holds(point, !self.color));
+        points.split_off(points.len().saturating_sub(MAX_REOPENED))
     }
 
-    fn fight(&self, reading: &ReadingBoard, part: &[Point]) -> Fight {
+    /// The moves that keep a part whole while the points round it are `filled`, if any do.
+    fn protective_moves(
+        &self,
+        reading: &ReadingBoard,
+        part: &[Point],
+        filled: &[Point],
+    ) -> Vec<Point> {
+        let walls: Vec<_> =
+            part.iter().flat_map(|&point| reading.chains_beside(point, self.color)).collect();
+        let lost = self.lost_liberties(reading, &walls, filled);
+        // The last liberty of a living chain is never filled, but the enemy could play there.
+        let in_atari = walls.iter().filter(|&&wall| reading.liberty_count(wall) == 1);
+        let last = in_atari.map(|&wall| reading.last_liberty(wall)).filter(|&at| !self.is_own(at));
+        let last: BTreeSet<_> = last.collect();
+        let need_after = |reading: &ReadingBoard, count: usize| {
+            let open: Vec<_> = lost[count..].iter().chain(&last).copied().collect();
+            self.need(reading, part, &open)
+        };
+        let (mut reading, mut moves, mut count) = (reading.clone(), Vec::new(), lost.len());
+        let mut need = need_after(&reading, count);
+        while need == Need::TooLate && count > 0 {
+            count -= 1;
+            need = need_after(&reading, count);
+        }
+        loop {
+            match need {
+                Need::Move(point) if reading.is_playable(self.color, point) => {
+                    reading.play(self.color, point);
+                    moves.push(point);
+                }
+                Need::Nothing => {}
+                _ => return Vec::new(),
+            }
+            if count == lost.len() {
+                return moves;
+            }
+            count += 1;
+            need = need_after(&reading, count);
+        }
+    }
+
+    /// What is needed in a part while some neutral points are still `open`. A move is, if the enemy
+    /// threatens to gain something, even by a ko, and the move prevents that without a ko. Bent four
+    /// in the corner so gets none.
+    fn need(&self, reading: &ReadingBoard, part: &[Point], open: &[Point]) -> Need {
+        let fight = self.fight(reading, part, open);
+        let tree = |mover| Tree::new(&fight, mover, Kos::Challenged, Length::SHORT);
+        if tree(!self.color).finish(ROLLOUTS).leader().success < WORKS {
+            return Need::Nothing;
+        }
+        let mut defense = tree(self.color);
+        defense.keep_first_moves(|point| !open.contains(&point));
+        match defense.finish(ROLLOUTS).leader() {
+            FirstMove { rate, .. } if rate < WORKS => Need::TooLate,
+            FirstMove { point: Point::PASS, .. } => Need::Nothing,
+            FirstMove { point, .. } => Need::Move(point),
+        }
+    }
+
+    fn fight(&self, reading: &ReadingBoard, part: &[Point], open: &[Point]) -> Fight {
         // Dead stones elsewhere make way for the wall round the fight.
         let is_removed = |point| {
             reading.holds(point, !self.color) && self.is_own(point) && !part.contains(&point)
+                || open.contains(&point)
         };
         let cell = |point| if is_removed(point) { Cell::Empty } else { reading.at(point) };
         let cleared = ReadingBoard::new(reading.grid(), cell);
-        Fight::for_territory(&cleared, self.color, part, |point| self.is_own(point))
+        Fight::for_territory(&cleared, self.color, part, open, |point| self.is_own(point))
     }
 }

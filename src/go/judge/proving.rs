@@ -31,19 +31,28 @@ impl Proved {
         self.solution.at_least >= Status::Seki && self.region.exits.is_empty()
     }
 
-    /// Changes a killing move for a `favorite` that is proved to kill too.
-    pub(super) fn prefer(&mut self, favorite: Option<Point>, budget: &mut Budget) {
-        let is_rival = |&point: &Point| {
-            self.solution.at_most == Status::Dead
-                && self.solution.point != Some(point)
-                && self.solver.is_legal(point)
-        };
-        let Some(point) = favorite.filter(is_rival) else { return };
-        let after = self.solver.solve_after(point, false, budget);
-        if after.at_most == Status::Dead {
-            self.solution.point = Some(point);
-            self.solution.line = [point].into_iter().chain(after.line).collect();
+    /// Changes the move for the first of some `favorites` that is proved to do as well.
+    pub(super) fn prefer(&mut self, favorites: &[Point], is_defending: bool, budget: &mut Budget) {
+        let Some(found) = self.solution.point else { return };
+        let Solution { at_least, at_most, threats_needed, .. } = self.solution;
+        for &point in favorites.iter().take_while(|&&point| point != found) {
+            if !self.solver.is_legal(point) {
+                continue;
+            }
+            let after = self.solver.solve_with(point, at_least == Status::Alive, budget);
+            let (status, is_reached) = match is_defending {
+                true => (at_least, after.at_least >= at_least),
+                false => (at_most, after.at_most <= at_most),
+            };
+            if is_reached && (status != Status::Ko || after.threats_needed == threats_needed) {
+                return self.adopt(after);
+            }
         }
+    }
+
+    /// Takes the move and the line of a solution that is as good.
+    pub(super) fn adopt(&mut self, other: Solution) {
+        (self.solution.point, self.solution.line) = (other.point, other.line);
     }
 
     /// Finds out whether stones that cannot be captured have two eyes, if the budget allows.
@@ -63,6 +72,17 @@ struct Neighborhood<'a> {
     army: &'a Army,
 }
 
+impl Neighborhood<'_> {
+    /// Whether a move that joins a friendly chain to the army would leave both in atari.
+    fn is_joined_in_atari(&self, friend: Point) -> bool {
+        let (reading, color) = (&self.judge.reading, self.army.color);
+        reading.liberties(friend).iter().any(|&liberty| {
+            reading.neighbors(liberty).iter().any(|near| self.army.stones.contains(near))
+                && reading.liberties_after(color, liberty, 2) < 2
+        })
+    }
+}
+
 impl Outlook for Neighborhood<'_> {
     fn standing(&self, stone: Point) -> Standing {
         let (judge, army) = (self.judge, self.judge.army(stone));
@@ -74,7 +94,8 @@ impl Outlook for Neighborhood<'_> {
         }
         let held = judge.ownership().of(army.color, stone);
         let has_means = judge.eyes(army).enemy_first >= 2 || judge.running(army) >= ENCLOSED;
-        if has_means && held > 0.3 && judge.threat(stone).level == 0 {
+        let is_short = army.color == self.army.color && self.is_joined_in_atari(stone);
+        if has_means && held > 0.3 && !is_short && judge.threat(stone).level == 0 {
             Standing::Settled
         } else if !has_means && held < 0.8 {
             Standing::Weak

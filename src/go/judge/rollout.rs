@@ -257,6 +257,17 @@ impl Rollouts {
         Some(made)
     }
 
+    /// Puts `play` back to `start`, and plays it to its end.
+    pub fn play_out(&mut self, start: &Play, play: &mut Play) {
+        play.reset(start);
+        self.begin(play);
+        for _ in 0..self.move_limit() {
+            if self.step(play).is_none() {
+                break;
+            }
+        }
+    }
+
     /// More moves than any rollout needs, short of an endless cycle.
     pub fn move_limit(&self) -> usize {
         3 * self.points.len() + 10

@@ -1,12 +1,16 @@
 use std::sync::Arc;
 
+use super::choice::Choice;
 use super::features::{ANSWERS, DISTANCES, EFFECTS, describe, logs, shape_classes};
 use super::play::{Kos, Play};
 use super::rollout::Rollouts;
+use super::tree::{Length, Tree};
+use super::zone::Width;
 use super::*;
 use crate::base::rng::Rng;
 use crate::go::board::reading::ReadingBoard;
 use crate::go::board::{Board, Cell, Color, Grid, Point, Position, Rules};
+use crate::go::solve::{Budget, Status};
 
 fn random_move(position: &Position, color: Color, rng: &mut Rng) -> Point {
     let legal = |&point: &Point| position.check(color, point).is_ok();
@@ -89,6 +93,55 @@ fn undo_brings_back_the_same_judge_and_a_setup_does_not() {
     assert!(Arc::ptr_eq(&judge, &Judge::of(&board)));
     board.setup(&[(grid.point(0, 0), Some(Color::White))], None).unwrap();
     assert!(!Arc::ptr_eq(&judge, &Judge::of(&board)));
+}
+
+/// A judge of some stones on a 9×9 board, and a way to name its points.
+fn judge_of(black: &str, white: &str) -> (Judge, impl Fn(&str) -> Point) {
+    let grid = Grid::new(9, 9).unwrap();
+    let at = move |vertex: &str| grid.parse_vertex(vertex).unwrap();
+    let mut position = Position::new(grid);
+    for (stones, color) in [(black, Color::Black), (white, Color::White)] {
+        position.edit_all(stones.split(' ').map(|vertex| (at(vertex), Some(color))));
+    }
+    (Judge::new(&position), at)
+}
+
+#[test]
+fn a_favorite_replaces_the_proved_move_only_if_it_does_as_well() {
+    let (judge, at) = judge_of("B2 B3 C3 D3 E3 F3 G3 H3 H2", "C2 D2 E2 F2 G2");
+    let kill = |judge: &Judge, favorites: &[&str]| {
+        let favorites: Vec<_> = favorites.iter().map(|vertex| at(vertex)).collect();
+        let (stones, mut budget) = (&judge.army(at("C2")).stones, Budget::of(100_000));
+        judge.prove_widely(stones, Color::Black, &favorites, &mut budget).unwrap().solution.line[0]
+    };
+    assert_eq!((kill(&judge, &["C1"]), kill(&judge, &["J9", "G1", "C1"])), (at("C1"), at("G1")));
+    // Only the middle point kills a straight three.
+    let (judge, _) = judge_of("B1 B2 B3 C3 D3 E3 F3 G3 H3 H2 H1", "C1 C2 D2 E2 F2 G2 G1");
+    assert_eq!(kill(&judge, &["D1", "F1"]), at("E1"));
+}
+
+#[test]
+fn the_line_of_a_ko_is_the_one_in_which_the_asker_wins() {
+    // Four points bent in the corner, with no outside liberty.
+    let (judge, at) = judge_of("A4 B4 C4 C3 D3 E3 E2 E1", "A3 B3 B2 C2 D2 D1");
+    let (stones, mut budget) = (&judge.army(at("B2")).stones, Budget::of(100_000));
+    let mut proved = judge.prove(stones, Color::Black, false, &mut budget).unwrap();
+    assert_eq!(proved.solution.status(), Some(Status::Ko));
+    let line = proved.solver.solve_with(proved.solution.point.unwrap(), false, &mut budget).line;
+    assert_eq!(line, proved.solution.line);
+}
+
+#[test]
+fn a_sampled_move_that_is_known_to_fail_is_never_chosen() {
+    let (judge, at) = judge_of("B2 B3 C3 D3 E3 F3 G3 H3 H2", "C2 D2 E2 F2 G2");
+    let fight = judge.life_fight(&[at("C2")], Color::Black, Width::NARROW);
+    let trees = [Tree::new(&fight, Color::Black, Kos::Challenged, Length::SHORT).finish(500)];
+    let choice = Choice { trees: &trees, wide: &fight, mover: Color::Black, rollouts: 500 };
+    let best = choice.best(|_| false).unwrap().answer.point.unwrap();
+    let second = choice.best(|point| point == best).unwrap().answer;
+    assert_ne!(second.point.unwrap(), best);
+    assert_eq!(second.line.first(), second.point.as_ref());
+    assert!(choice.best(|_| true).is_none());
 }
 
 #[test]

@@ -5,6 +5,7 @@
 //! along, and RAVE spreads what one line finds to its siblings. Late results count for more than
 //! early ones, since both sides play better by then. A search can be taken up again where it stopped.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -64,11 +65,22 @@ impl Length {
 impl Fight {
     /// The move with which `mover` gets its way, by a search of at most `budget` rollouts.
     pub fn answer(&self, mover: Color, budget: u64) -> Answer {
-        let mut tree = Tree::new(self, mover, Kos::Challenged, Length::SHORT);
-        tree.search(budget, budget);
-        let answer = tree.answer(WORKS);
+        let answer = Tree::new(self, mover, Kos::Challenged, Length::SHORT).finish(budget).answer();
         if budget < MIN_SURE_ROLLOUTS { answer.unsure() } else { answer }
     }
+}
+
+/// What a search has found out about one of the moves that it may start with.
+#[derive(Clone, Copy)]
+pub struct FirstMove {
+    pub point: Point,
+    /// Its share of the odds before any search.
+    pub prior: f32,
+    pub visits: f32,
+    /// How well it has done, from 0 to 1. A win by ko counts for less.
+    pub rate: f32,
+    /// How often it has succeeded, by ko or not.
+    pub success: f32,
 }
 
 struct Edge {
@@ -145,50 +157,64 @@ impl<'a> Tree<'a> {
         self.done >= budget
     }
 
+    /// Searches until the budget is spent or the result is plain.
+    pub fn finish(mut self, budget: u64) -> Tree<'a> {
+        self.search(budget, budget);
+        self
+    }
+
     /// The more one-sided a result, the sooner it is believed.
     fn is_plain(&self, done: u64, budget: u64) -> bool {
         let (&Edge { rate, visits, .. }, share) = (self.best(0), done as f32 / budget as f32);
         visits >= 24.0 && share >= self.length.least_share && rate.min(1.0 - rate) < 0.25 * share
     }
 
+    pub fn fight(&self) -> &'a Fight {
+        self.fight
+    }
+
+    fn point(&self, edge: &Edge) -> Point {
+        self.rollouts.points()[usize::from(edge.slot)]
+    }
+
+    fn describe(&self, edge: &Edge) -> FirstMove {
+        let Edge { slot, prior, visits, rate, .. } = *edge;
+        let success = self.successes[usize::from(slot)];
+        FirstMove { point: self.point(edge), prior, visits, rate, success }
+    }
+
+    pub fn first_moves(&self) -> impl Iterator<Item = FirstMove> {
+        self.edges[self.nodes[0].edges.clone()].iter().map(|edge| self.describe(edge))
+    }
+
     /// The best first move so far.
-    pub fn leader(&self) -> Point {
-        self.rollouts.points()[usize::from(self.best(0).slot)]
+    pub fn leader(&self) -> FirstMove {
+        self.describe(self.best(0))
     }
 
-    /// How well that move has done, from 0 to 1, and how often it has been tried.
-    pub fn rate(&self) -> (f32, f32) {
-        (self.best(0).rate, self.best(0).visits)
-    }
-
-    /// How often that move has succeeded, by ko or not.
-    pub fn success(&self) -> f32 {
-        self.successes[usize::from(self.best(0).slot)]
-    }
-
-    /// Gives up the best first move, unless it is the last, since it is known to fail.
-    pub fn rule_out_leader(&mut self) {
-        let (slot, edges) = (self.best(0).slot, &mut self.nodes[0].edges);
-        if edges.len() > 1 {
-            self.edges[edges.clone()].sort_by_key(|edge| edge.slot == slot);
-            edges.end -= 1;
+    /// Gives up the first moves that fail a test, unless they all do.
+    pub fn keep_first_moves(&mut self, keep: impl Fn(Point) -> bool) {
+        let (points, range) = (self.rollouts.points(), &mut self.nodes[0].edges);
+        let is_kept = |edge: &Edge| keep(points[usize::from(edge.slot)]);
+        let edges = &mut self.edges[range.clone()];
+        edges.sort_by_key(|edge| !is_kept(edge));
+        if is_kept(&edges[0]) {
+            range.end = range.start + edges.partition_point(is_kept);
         }
     }
 
-    /// The answer so far: the best move, if it succeeds as often as `works_at`. It is unsure unless
-    /// nearly all of the late rollouts agree.
-    pub fn answer(&self, works_at: f32) -> Answer {
-        let (best, success) = (self.best(0), self.success());
-        let works = success >= works_at;
-        let doubt = if best.rate >= SURE_RATE || 1.0 - success >= SURE_RATE {
+    /// The best move, if it works. It is unsure unless nearly all of the late rollouts agree.
+    fn answer(&self) -> Answer {
+        let FirstMove { point, rate, success, .. } = self.leader();
+        let doubt = if rate >= SURE_RATE || 1.0 - success >= SURE_RATE {
             None
-        } else if success >= SURE_RATE && best.rate < BY_KO * success {
+        } else if success >= SURE_RATE && rate < BY_KO * success {
             Some(Doubt::Ko)
         } else {
             Some(Doubt::Unsure)
         };
-        if works {
-            Answer { point: Some(self.leader()), doubt, line: self.line() }
+        if success >= WORKS {
+            Answer { point: Some(point), doubt, line: self.line(point) }
         } else {
             Answer { doubt, ..Answer::default() }
         }
@@ -200,15 +226,14 @@ impl<'a> Tree<'a> {
         edges.max_by(|a, b| merit(a).total_cmp(&merit(b))).expect("passing is always possible")
     }
 
-    fn line(&self) -> Vec<Point> {
-        let (mut line, mut edge) = (Vec::new(), self.best(0));
-        loop {
-            line.push(self.rollouts.points()[usize::from(edge.slot)]);
-            if edge.child == NO_CHILD || edge.visits < 16.0 || line.len() == MAX_DEPTH / 2 {
-                return line;
-            }
-            edge = self.best(edge.child as usize);
-        }
+    /// A first move, and the play expected after it.
+    pub fn line(&self, first: Point) -> Vec<Point> {
+        let start =
+            self.edges[self.nodes[0].edges.clone()].iter().find(|at| self.point(at) == first);
+        let next = |edge: &&Edge| {
+            (edge.child != NO_CHILD && edge.visits >= 16.0).then(|| self.best(edge.child as usize))
+        };
+        successors(start, next).take(MAX_DEPTH / 2).map(|edge| self.point(edge)).collect()
     }
 
     /// Adds a node for the position at which the rollout begins.

@@ -27,23 +27,6 @@ struct Trial {
     nodes: u64,
 }
 
-/// Runs `search` with at most `nodes` of a budget, and says whether that was enough.
-pub fn within<T>(
-    budget: &mut Budget,
-    nodes: u64,
-    search: impl FnOnce(&mut Budget) -> T,
-) -> (T, bool) {
-    let limit = budget.nodes.min(budget.spent.saturating_add(nodes));
-    let mut share = Budget { nodes: limit, ..*budget };
-    let result = search(&mut share);
-    budget.spent = share.spent;
-    // A deadline or a request to stop ends the whole budget.
-    if share.nodes < limit {
-        budget.nodes = share.nodes;
-    }
-    (result, !share.is_spent())
-}
-
 /// Searches that take turns.
 struct Turns {
     waiting: Vec<Trial>,
@@ -69,7 +52,7 @@ impl Turns {
             let trial = &mut self.waiting[self.next];
             let nodes = self.length.min(trial.nodes);
             let (is_enough, is_finished) =
-                within(budget, nodes, |share| search(&mut trial.proved, share));
+                budget.within(nodes, |share| search(&mut trial.proved, share));
             trial.nodes -= nodes;
             if is_enough || is_finished {
                 return Some(self.waiting.remove(self.next).proved);
@@ -139,7 +122,7 @@ impl Question<'_> {
                 proved.solution = proved.solver.solve(false, share);
                 proved.solution.at_least > so_far
             };
-            let Some(found) = within(budget, nodes, |share| turns.next_result(share, search)).0
+            let Some(found) = budget.within(nodes, |share| turns.next_result(share, search)).0
             else {
                 break;
             };
@@ -152,7 +135,7 @@ impl Question<'_> {
                 // A search that stopped at a ko may yet find life without one.
                 if was_cut_short && best.solution.at_least == Status::Ko {
                     let (solution, _) =
-                        within(budget, self.nodes / 4, |share| best.solver.solve(false, share));
+                        budget.within(self.nodes / 4, |share| best.solver.solve(false, share));
                     if solution.at_least >= Status::Ko {
                         best.solution = solution;
                     }
@@ -168,22 +151,22 @@ impl Question<'_> {
     }
 
     /// Tries a killing move in wider regions. Where it fails, the problem is solved again.
-    fn test_kill(&self, mut best: Proved, favorite: Option<Point>, budget: &mut Budget) -> Proved {
+    fn test_kill(&self, mut best: Proved, favorites: &[Point], budget: &mut Budget) -> Proved {
         let mut base = best.region.clone();
         // Of several moves that kill, the one that is easiest to prove with more room is the best.
         if best.margin < 2
             && budget.spent < self.nodes / EASY
             && let Some(mut wider) = self.judge.prepare(self.wide.clone(), self.target, self.mover)
             && let (solution, true) =
-                within(budget, self.nodes / 8, |share| wider.solver.solve(false, share))
+                budget.within(self.nodes / 8, |share| wider.solver.solve(false, share))
         {
             best = Proved { solution, margin: 2, ..wider };
         }
-        within(budget, self.nodes / 8, |share| best.prefer(favorite, share));
+        budget.within(self.nodes / 8, |share| best.prefer(favorites, false, share));
         while best.solution.at_most <= Status::Ko {
             let Some(mut wider) = self.refute(&mut best, &base, budget) else { break };
             let nodes = budget.nodes.saturating_sub(budget.spent) / 8 * 7;
-            (wider.solution, _) = within(budget, nodes, |share| wider.solver.solve(false, share));
+            (wider.solution, _) = budget.within(nodes, |share| wider.solver.solve(false, share));
             if wider.solution.point.is_none() && wider.solution.at_least <= best.solution.at_least {
                 best.margin = 1;
                 prefer_unrefuted(&mut best, &mut wider, budget);
@@ -218,7 +201,7 @@ impl Question<'_> {
                 return Some(found);
             }
             let solve = |share: &mut Budget| found.solver.solve(false, share);
-            (found.solution, _) = within(budget, self.nodes / 10, solve);
+            (found.solution, _) = budget.within(self.nodes / 10, solve);
             if found.solution.status() == Some(status) && found.solution.point == Some(point) {
                 *kill = found;
             }
@@ -246,14 +229,12 @@ fn prefer_unrefuted(tight: &mut Proved, wider: &mut Proved, budget: &mut Budget)
             continue;
         }
         let look_up = |share: &mut Budget| wider.solver.solve_after(point, false, share);
-        if within(budget, LOOKUP_NODES, look_up).0.at_least > status {
+        if budget.within(LOOKUP_NODES, look_up).0.at_least > status {
             continue;
         }
-        let after = tight.solver.solve_after(point, false, budget);
+        let after = tight.solver.solve_with(point, false, budget);
         if after.at_most <= status {
-            tight.solution.point = Some(point);
-            tight.solution.line = [point].into_iter().chain(after.line).collect();
-            return;
+            return tight.adopt(after);
         }
     }
 }
@@ -267,19 +248,19 @@ impl Judge {
         tell_seki: bool,
         budget: &mut Budget,
     ) -> Option<Proved> {
-        let mut proved = self.prove_widely(target, mover, None, budget)?;
+        let mut proved = self.prove_widely(target, mover, &[], budget)?;
         if tell_seki {
             proved.tell_seki(budget);
         }
         Some(proved)
     }
 
-    /// The same, without telling seki from life. Of several kills it tries the `favorite` first.
+    /// The same, without telling seki from life. Of several kills it tries the `favorites` first.
     pub(super) fn prove_widely(
         &self,
         target: &[Point],
         mover: Color,
-        favorite: Option<Point>,
+        favorites: &[Point],
         budget: &mut Budget,
     ) -> Option<Proved> {
         let tight = self.region_around(target, 1);
@@ -294,11 +275,12 @@ impl Judge {
             let is_killed =
                 !self.reading.holds(target[0], mover) && proved.solution.at_most <= Status::Ko;
             proved = match (is_closed, is_killed) {
-                (true, _) => {
-                    proved.prefer(favorite, budget);
+                (true, true) => {
+                    proved.prefer(favorites, false, budget);
                     Proved { is_closed, ..proved }
                 }
-                (false, true) => question.test_kill(proved, favorite, budget),
+                (true, false) => Proved { is_closed, ..proved },
+                (false, true) => question.test_kill(proved, favorites, budget),
                 (false, false) => question.widen(proved, budget),
             };
         }

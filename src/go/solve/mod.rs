@@ -8,9 +8,11 @@
 //! - `window` numbers those points as bits, and `problem` states the goal in them;
 //! - `state` holds the stones and makes moves, and `settled` knows when to stop;
 //! - `zone` works out which points a proof rests on, so that moves elsewhere need no search;
-//! - `policy` guesses at moves, `table` keeps results, and `search` is the proof-number search;
+//! - `policy` guesses at moves, `table` keeps results, and `search` is the proof-number search,
+//!   which stops at a `budget`;
 //! - `solver` runs the searches that tell life, seki, ko and death apart.
 
+mod budget;
 mod policy;
 mod problem;
 mod region;
@@ -24,7 +26,7 @@ mod tests;
 mod window;
 mod zone;
 
+pub use budget::Budget;
 pub use region::{Outlook, Region, Standing};
-pub use search::Budget;
 pub use solver::{Solution, Solver, Status};
 pub use window::MAX_WINDOW;

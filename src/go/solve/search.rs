@@ -5,8 +5,7 @@
 //! path, so a result that rests on a repetition stays out of the table until the search is back at
 //! the state that was repeated.
 
-use std::time::Instant;
-
+use super::budget::Budget;
 use super::policy::{Describer, Features, Policy};
 use super::problem::{Goal, Problem};
 use super::settled::{self, Room};
@@ -14,7 +13,6 @@ use super::state::{Chains, MAX_THREATS, Move, PASS, State, bit};
 use super::table::{Numbers, Proof, Table, Value};
 use super::window::{Bits, indexes};
 use super::zone::{self, EVERYWHERE};
-use crate::job::stop;
 
 /// No line is followed further than this. One that gets there stays unsolved.
 const MAX_DEPTH: usize = 250;
@@ -26,36 +24,6 @@ const PERSISTENCE: f32 = 3.0;
 const MAX_ODDS_RATIO: f32 = 1000.0;
 /// The depth of the repetition that a result rests on, if it rests on none.
 const NO_REPETITION: usize = usize::MAX;
-
-/// What a search may spend, and has spent.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    pub nodes: u64,
-    pub deadline: Option<Instant>,
-    pub spent: u64,
-}
-
-impl Budget {
-    pub fn of(nodes: u64) -> Budget {
-        Budget { nodes, deadline: None, spent: 0 }
-    }
-
-    #[inline]
-    pub fn is_spent(&self) -> bool {
-        self.spent >= self.nodes
-    }
-
-    /// Counts a node. A deadline or a request to stop uses up all that is left.
-    #[inline]
-    fn spend(&mut self) {
-        self.spent += 1;
-        if self.spent % 1024 == 1
-            && (stop::requested() || self.deadline.is_some_and(|end| Instant::now() >= end))
-        {
-            self.nodes = self.spent;
-        }
-    }
-}
 
 struct Child {
     point: Move,

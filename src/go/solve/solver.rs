@@ -5,9 +5,10 @@
 //! where no ko arises the later ones cost nothing. A target that cannot be captured is in seki if
 //! it cannot force two eyes.
 
+use super::budget::Budget;
 use super::problem::{Goal, Problem};
 use super::region::Region;
-use super::search::{Budget, Search};
+use super::search::Search;
 use super::settled::{self, Room};
 use super::state::{Chains, MAX_THREATS, Move, PASS, State, bit};
 use super::table::Proof;
@@ -105,14 +106,15 @@ impl Solver {
 
     /// Solves the position. Without `tell_seki`, it leaves open whether life is seki.
     pub fn solve(&mut self, tell_seki: bool, budget: &mut Budget) -> Solution {
-        self.solve_from(self.root, tell_seki, budget)
+        self.solve_from(self.root, self.root.mover, tell_seki, budget)
     }
 
     /// Solves a position that has arisen from the first. Moves outside the region count as passes.
     pub fn solve_later(&mut self, position: &Position, budget: &mut Budget) -> Solution {
         let mut board = ReadingBoard::new(position.grid(), |point| position.cell(point));
         board.ko = position.ko().unwrap_or(Point::PASS);
-        self.solve_from(State::new(&self.problem, &board, position.to_move()), true, budget)
+        let state = State::new(&self.problem, &board, position.to_move());
+        self.solve_from(state, state.mover, true, budget)
     }
 
     /// Whether the side to move may play on a point of the region without a ko threat.
@@ -125,11 +127,27 @@ impl Solver {
     /// Solves the position after a move. One that is illegal or outside the region counts as a
     /// pass.
     pub fn solve_after(&mut self, point: Point, tell_seki: bool, budget: &mut Budget) -> Solution {
-        let (root, mut chains) = (self.root, Chains::default());
-        chains.find(&self.problem, &root);
-        let stone = self.problem.window.bit(point) & root.legal(&self.problem, &chains);
-        let point = indexes(stone).next().unwrap_or(PASS);
-        self.solve_from(root.after(&self.problem, Goal::Capture, &chains, point), tell_seki, budget)
+        self.solve_from(self.after(point), !self.root.mover, tell_seki, budget)
+    }
+
+    /// Solves the first position as if a move were the only one. The line starts with that move,
+    /// and in a ko it is the one in which its player wins.
+    pub fn solve_with(&mut self, point: Point, tell_seki: bool, budget: &mut Budget) -> Solution {
+        let mut solution = self.solve_from(self.after(point), self.root.mover, tell_seki, budget);
+        solution.line.insert(0, point);
+        Solution { point: Some(point), is_settled: self.is_settled(&self.root), ..solution }
+    }
+
+    fn after(&self, point: Point) -> State {
+        let mut chains = Chains::default();
+        chains.find(&self.problem, &self.root);
+        let stone = self.problem.window.bit(point) & self.root.legal(&self.problem, &chains);
+        self.root.after(
+            &self.problem,
+            Goal::Capture,
+            &chains,
+            indexes(stone).next().unwrap_or(PASS),
+        )
     }
 
     /// Solves the position after each legal move in the region, and after a pass.
@@ -156,7 +174,14 @@ impl Solver {
         Some(Finding { goal, state, proof: search.solve(&state, budget)? })
     }
 
-    fn solve_from(&mut self, state: State, tell_seki: bool, budget: &mut Budget) -> Solution {
+    /// Solves a state. Where each side has a way to win, the line is that of the `asker`.
+    fn solve_from(
+        &mut self,
+        state: State,
+        asker: Color,
+        tell_seki: bool,
+        budget: &mut Budget,
+    ) -> Solution {
         let (defender, mover) = (self.problem.defender, state.mover);
         // By colour: its win with the fewest threats.
         let mut wins: [Option<Finding>; 2] = [None; 2];
@@ -193,12 +218,11 @@ impl Solver {
                 wins[finding.proof.winner as usize] = Some(finding);
             }
         }
-        let success = wins[mover as usize];
-        let line = match success.or(wins[!mover as usize]) {
+        let line = match wins[asker as usize].or(wins[!asker as usize]) {
             Some(finding) => self.line(finding),
             None => Vec::new(),
         };
-        let point = success.map(|finding| self.point(finding.proof.best));
+        let point = wins[mover as usize].map(|finding| self.point(finding.proof.best));
         Solution {
             at_least,
             at_most,
