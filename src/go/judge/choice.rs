@@ -5,6 +5,8 @@
 //! plain rollouts, which favour a move that leaves room for mistakes, and then each gets a search
 //! of its own, which starts with nothing learnt.
 
+use std::collections::BTreeSet;
+
 use super::answer::Answer;
 use super::fight::Fight;
 use super::ownership::owner;
@@ -77,31 +79,33 @@ pub struct Choice<'a> {
 #[derive(Default)]
 pub struct Chosen {
     pub answer: Answer,
-    /// How well it did in the search that tried it most.
+    /// How well it did, on average over the searches.
     pub rate: f32,
     merit: f32,
 }
 
 impl<'a> Choice<'a> {
-    /// The best move that is neither known to fail nor refuted by the searches.
-    pub fn best(&self, mut is_known_to_fail: impl FnMut(Point) -> bool) -> Option<Chosen> {
-        let mut ranked: Vec<_> =
-            self.candidates().into_iter().map(|point| (self.first_merit(point), point)).collect();
+    /// The best move that is neither known to fail nor refuted by the searches. Their leaders are
+    /// always tested, and so is the move of a `proof` that holds in a part of the zone.
+    pub fn best(
+        &self,
+        proof: Option<Point>,
+        mut is_known_to_fail: impl FnMut(Point) -> bool,
+    ) -> Option<Chosen> {
+        let mut leaders: Vec<_> = self.trees.iter().map(|tree| tree.leader().point).collect();
+        leaders.extend(proof.filter(|&point| self.searches(point).next().is_some()));
+        let tried = self.trees.iter().flat_map(|tree| highest(tree.first_moves(), |at| at.visits));
+        let natural = highest(self.trees[0].first_moves(), |first| first.prior);
+        let points: BTreeSet<_> = tried.chain(natural).chain(leaders.iter().copied()).collect();
+        let mut ranked: Vec<_> = points.into_iter().map(|at| (self.first_merit(at), at)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let finalists = ranked.into_iter().filter(|&(_, point)| !is_known_to_fail(point)).take(FEW);
-        let tested = finalists.filter_map(|(merit, point)| self.test(point, merit));
-        tested.max_by(|a, b| a.merit.total_cmp(&b.merit))
-    }
-
-    /// The moves that each search has tried most, and those that look best before any search.
-    fn candidates(&self) -> Vec<Point> {
-        let tried =
-            self.trees.iter().flat_map(|tree| highest(tree.first_moves(), |first| first.visits));
-        let mut points: Vec<_> =
-            tried.chain(highest(self.trees[0].first_moves(), |first| first.prior)).collect();
-        points.sort_unstable();
-        points.dedup();
-        points
+        let mut finalists = Vec::new();
+        for (merit, point) in ranked {
+            if (finalists.len() < FEW || leaders.contains(&point)) && !is_known_to_fail(point) {
+                finalists.push(self.test(point, merit));
+            }
+        }
+        finalists.into_iter().flatten().max_by(|a, b| a.merit.total_cmp(&b.merit))
     }
 
     /// Each search that could start with a move, and what it found.
@@ -152,10 +156,10 @@ impl<'a> Choice<'a> {
         let own: Vec<_> = self.searches(point).map(search_anew).collect();
         let earlier = self.searches(point).filter(|(_, first)| first.visits >= FEW_VISITS);
         let all: Vec<_> = earlier.chain(own.iter().map(|tree| (tree, tree.leader()))).collect();
-        let (longest, first) = all.iter().max_by(|a, b| a.1.visits.total_cmp(&b.1.visits))?;
+        let (longest, _) = all.iter().max_by(|a, b| a.1.visits.total_cmp(&b.1.visits))?;
         (mean(all.iter().map(|(_, first)| first.success)) >= UNREFUTED).then(|| Chosen {
             answer: Answer { point: Some(point), doubt: None, line: longest.line(point) },
-            rate: first.rate,
+            rate: mean(all.iter().map(|(_, first)| first.rate)),
             merit: first_merit + OWN_WEIGHT * mean(own.iter().map(|tree| tree.leader().rate)),
         })
     }

@@ -6,6 +6,8 @@
 //! shows to be captured, unless that would leave their captors a dead shape, and those that the
 //! solver kills from inside their eye.
 
+use std::collections::BTreeSet;
+
 use super::fight::MAX_SACRIFICE;
 use super::judgement::Judge;
 use super::ownership::Ownership;
@@ -98,31 +100,38 @@ impl Judge {
         let captured: Vec<_> = reading.chains().filter(is_captured).collect();
         dead.extend(captured);
         // Rollouts also miss kills that start by giving up more stones, as in bent four in the corner.
-        let is_killed =
-            |chain: &Point| !dead.contains(chain) && self.dies_from_inside(*chain, &dead);
-        for chain in reading.chains().filter(is_killed).collect::<Vec<_>>() {
-            let (army, captors) = (self.army(chain).chains.iter(), reading.enemies(chain, 2));
-            dead.retain(|other| !captors.contains(other));
-            dead.extend(army.filter(|&&friend| self.is_proved_dead(friend, SEKI_NODES)));
+        let is_killed = |&chain: &Point| self.dies_from_inside(chain, &dead);
+        let armies: BTreeSet<_> =
+            reading.chains().filter(is_killed).flat_map(|chain| &self.army(chain).chains).collect();
+        for &chain in armies.into_iter().filter(|&&chain| self.is_proved_dead(chain, SEKI_NODES)) {
+            let captors = reading.enemies(chain, usize::MAX);
+            dead.retain(|&other| !captors.contains(&other) && other != chain);
+            dead.push(chain);
         }
         let mut dead: Vec<_> = dead.into_iter().flat_map(stones).collect();
         dead.sort_unstable();
-        dead.dedup();
         dead
     }
 
-    /// Whether a chain with a few enemy stones inside it is proved dead. That is tried if those are
-    /// not among the `dead`, so that it seems a seki, or if the chain is large and cannot take them.
+    /// Whether a chain that is not among the `dead` is proved to die of the stones inside it. That is
+    /// tried if it seems to be in seki with them, or if it is captured whoever starts. A smaller chain
+    /// may itself be the inside of a seki, where it can be captured but is not dead.
     fn dies_from_inside(&self, chain: Point, dead: &[Point]) -> bool {
-        let (reading, size) = (&self.reading, self.reading.size(chain));
+        let reading = &self.reading;
+        if reading.size(chain) < MAX_SACRIFICE || dead.contains(&chain) {
+            return false;
+        }
+        let is_shared =
+            |&gap: &Point| reading.chains_beside(gap, reading.color(chain)).contains(&chain);
         let is_inside = |&enemy: &Point| {
-            let is_shared =
-                |&gap: &Point| reading.chains_beside(gap, reading.color(chain)).contains(&chain);
-            reading.size(enemy) <= MAX_SACRIFICE.min(size)
-                && reading.liberties(enemy).iter().all(is_shared)
-                && (!dead.contains(&enemy) || size > MAX_SACRIFICE && self.threat(chain).hopeless)
+            reading.size(enemy) <= MAX_SACRIFICE && reading.liberties(enemy).iter().all(is_shared)
         };
-        reading.enemies(chain, 2).iter().any(is_inside) && self.is_proved_dead(chain, SEKI_NODES)
+        let (inside, outside): (Vec<Point>, Vec<Point>) =
+            reading.enemies(chain, usize::MAX).iter().copied().partition(is_inside);
+        let is_threat = |enemy: &Point| !dead.contains(enemy) || self.threat(chain).hopeless;
+        inside.iter().any(is_threat)
+            && !outside.iter().any(|enemy| dead.contains(enemy))
+            && self.is_proved_dead(chain, SEKI_NODES)
     }
 
     /// Whether a chain's army has two eyes once it takes the stones inside it, rather than a dead

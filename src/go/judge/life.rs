@@ -50,10 +50,11 @@ impl Proved {
     /// kills outright. It spends up to half of what is left of the budget.
     fn refutes_kill(&mut self, point: Point, budget: &mut Budget) -> bool {
         let nodes = budget.nodes.saturating_sub(budget.spent) / 2;
-        let solve = |share: &mut Budget| self.solver.solve_after(point, false, share);
         let best = self.solution.at_most.min(Status::Ko);
-        // A move outside the region would count as a pass.
-        self.region.points.contains(&point) && budget.within(nodes, solve).0.at_least > best
+        // A move outside the region, or one that retakes a ko, would count as a pass.
+        self.solver.is_legal(point)
+            && budget.within(nodes, |share| self.solver.solve_after(point, false, share)).0.at_least
+                > best
     }
 
     /// Whether it is known if the army lives, dies or depends on a ko.
@@ -144,8 +145,8 @@ impl Judge {
         if is_as_good && !point.is_pass() { read } else { answer }
     }
 
-    /// Whether an army lives when `mover` starts and wins the kos, if a proof shows it. A kill
-    /// without a ko that holds only in a tight region so far may have `more` nodes.
+    /// Whether an army lives when `mover` starts and wins the kos, if a proof shows it. If the budget
+    /// proves an outright kill only in the tightest region, the proof is repeated with `more` nodes.
     pub(super) fn lives_by_proof(
         &self,
         army: &Army,
@@ -228,6 +229,7 @@ impl Judge {
         mut kill: Option<&mut Proved>,
         rollouts: u64,
     ) -> Option<Chosen> {
+        let proof = kill.as_ref().and_then(|kill| kill.solution.point);
         let mut fails = |point, checks: &mut Budget| {
             kill.as_mut().is_some_and(|kill| kill.refutes_kill(point, checks))
         };
@@ -254,6 +256,6 @@ impl Judge {
         }
         let mut checks = checks();
         Choice { trees: &trees, wide: &wide, mover, rollouts }
-            .best(|point| fails(point, &mut checks))
+            .best(proof, |point| fails(point, &mut checks))
     }
 }

@@ -114,8 +114,8 @@ impl Side {
         territory.filter(|&point| is_near(point) || is_liberty(point)).collect()
     }
 
-    /// The `filled` points that were liberties of some chains round a part. They are reopened from
-    /// the end of the list, so the enemy's before the owner's.
+    /// The `filled` points that were liberties of some chains round a part: the owner's stones and
+    /// then the enemy's, each in the order of play. They are reopened from the end of the list.
     fn lost_liberties(
         &self,
         reading: &ReadingBoard,
@@ -175,9 +175,9 @@ impl Side {
         }
     }
 
-    /// What is needed in a part while some neutral points are still `open`. A move is, if the enemy
-    /// threatens to gain something, even by a ko, and the move prevents that without a ko. Bent four
-    /// in the corner so gets none.
+    /// What is needed in a part while some neutral points are `open`. A move is needed if the enemy
+    /// threatens to gain something, even by a ko, and the move prevents that without a ko. So bent
+    /// four in the corner gets none. The owner may not start on a point that is later filled.
     fn need(&self, reading: &ReadingBoard, part: &[Point], open: &[Point]) -> Need {
         let fight = self.fight(reading, part, open);
         let tree = |mover| Tree::new(&fight, mover, Kos::Challenged, Length::SHORT);
@@ -185,7 +185,7 @@ impl Side {
             return Need::Nothing;
         }
         let mut defense = tree(self.color);
-        defense.keep_first_moves(|point| !open.contains(&point));
+        defense.keep_first_moves(|point| !open.contains(&point) || reading.is_empty(point));
         match defense.finish(ROLLOUTS).leader() {
             FirstMove { rate, .. } if rate < WORKS => Need::TooLate,
             FirstMove { point: Point::PASS, .. } => Need::Nothing,

@@ -112,12 +112,26 @@ fn a_favorite_replaces_the_proved_move_only_if_it_does_as_well() {
     let kill = |judge: &Judge, favorites: &[&str]| {
         let favorites: Vec<_> = favorites.iter().map(|vertex| at(vertex)).collect();
         let (stones, mut budget) = (&judge.army(at("C2")).stones, Budget::of(100_000));
-        judge.prove_widely(stones, Color::Black, &favorites, &mut budget).unwrap().solution.line[0]
+        let proved = judge.prove_widely(stones, Color::Black, &favorites, &mut budget).unwrap();
+        assert_eq!(proved.solution.point.as_ref(), proved.solution.line.first());
+        proved.solution.line[0]
     };
     assert_eq!((kill(&judge, &["C1"]), kill(&judge, &["J9", "G1", "C1"])), (at("C1"), at("G1")));
     // Only the middle point kills a straight three.
     let (judge, _) = judge_of("B1 B2 B3 C3 D3 E3 F3 G3 H3 H2 H1", "C1 C2 D2 E2 F2 G2 G1");
     assert_eq!(kill(&judge, &["D1", "F1"]), at("E1"));
+}
+
+#[test]
+fn a_defender_takes_a_favorite_only_if_it_lives() {
+    // Either middle point of a straight four makes two eyes, and an end point leaves a dead shape.
+    let (judge, at) = judge_of("A1 A2 A3 B3 C3 D3 E3 F3 G3 H3 H2 H1", "B1 B2 C2 D2 E2 F2 G2 G1");
+    let (stones, mut budget) = (&judge.army(at("B2")).stones, Budget::of(100_000));
+    let mut proved = judge.prove(stones, Color::White, true, &mut budget).unwrap();
+    for middle in ["D1", "E1"] {
+        proved.prefer(&[at("C1"), at(middle)], true, &mut budget);
+        assert_eq!(proved.solution.line, [at(middle)]);
+    }
 }
 
 #[test]
@@ -137,11 +151,11 @@ fn a_sampled_move_that_is_known_to_fail_is_never_chosen() {
     let fight = judge.life_fight(&[at("C2")], Color::Black, Width::NARROW);
     let trees = [Tree::new(&fight, Color::Black, Kos::Challenged, Length::SHORT).finish(500)];
     let choice = Choice { trees: &trees, wide: &fight, mover: Color::Black, rollouts: 500 };
-    let best = choice.best(|_| false).unwrap().answer.point.unwrap();
-    let second = choice.best(|point| point == best).unwrap().answer;
+    let best = choice.best(None, |_| false).unwrap().answer.point.unwrap();
+    let second = choice.best(None, |point| point == best).unwrap().answer;
     assert_ne!(second.point.unwrap(), best);
     assert_eq!(second.line.first(), second.point.as_ref());
-    assert!(choice.best(|_| true).is_none());
+    assert!(choice.best(None, |_| true).is_none());
 }
 
 #[test]

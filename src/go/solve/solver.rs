@@ -134,8 +134,11 @@ impl Solver {
     /// and in a ko it is the one in which its player wins.
     pub fn solve_with(&mut self, point: Point, tell_seki: bool, budget: &mut Budget) -> Solution {
         let mut solution = self.solve_from(self.after(point), self.root.mover, tell_seki, budget);
+        if solution.is_settled || solution.line == [Point::PASS] {
+            solution.line.clear();
+        }
         solution.line.insert(0, point);
-        Solution { point: Some(point), is_settled: self.is_settled(&self.root), ..solution }
+        Solution { point: Some(point), ..solution }
     }
 
     fn after(&self, point: Point) -> State {
