@@ -63,7 +63,7 @@ do -- Counting comes within a point of the recorded result.
     local margin = (tonumber(row.result:sub(3)) or 0) * (row.result:find "^W" and -1 or 1)
     return math.abs(game:board():score().margin - margin) <= 1
   end
-  accuracy.check("counted", t.rows(t.shared .. "/go/counted.tsv"), { all = 136, step = 5, part = 25 }, is_close)
+  accuracy.check("counted", t.rows(t.shared .. "/go/counted.tsv"), { all = 144, step = 5, part = 26 }, is_close)
 end
 
 ---A move with which the side to move puts four or more of its safe stones in atari.

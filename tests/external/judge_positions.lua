@@ -11,9 +11,9 @@ local band = { ["very alive"] = "alive", alive = "alive", unsettled = "unsettled
 local sets = {
   tactics = { all = 93, step = 2, part = 47 },
   connection = { all = 54, step = 6, part = 10 },
-  life = { all = 111, step = 20, part = 8 },
+  life = { all = 124, step = 20, part = 8 },
   race = { all = 54, step = 6, part = 10 },
-  status = { all = 57, step = 2, part = 29 },
+  status = { all = 58, step = 2, part = 29 },
   settled = { all = 48, step = 1, part = 48, is_exact = true },
   marked = { all = 31, step = 2, part = 16 },
   ogs = { all = 25, step = 2, part = 15 },
