@@ -176,7 +176,8 @@ mod tests {
         // SAFETY: none, which is the point.
         unsafe {
             drop(Box::from_raw(block));
-            block.cast::<u64>().add(4).read_volatile();
+            // Valgrind leaves out a read whose value is never used.
+            std::hint::black_box(block.cast::<u64>().add(4).read_volatile());
         }
     }
 }
