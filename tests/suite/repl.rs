@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use crate::support::{Home, assert_has, has_signal, native_binary, setting, signal};
+use crate::support::{
+    Home, assert_has, has_signal, is_windows, native_binary, setting, signal, wait_until,
+};
 use crate::terminal::Terminal;
 
 pub fn is_at_prompt(screen: &vt100::Screen) -> bool {
@@ -12,6 +14,10 @@ pub fn is_at_prompt(screen: &vt100::Screen) -> bool {
 pub fn start(command: &Command) -> Terminal {
     let mut terminal = Terminal::running(command);
     terminal.wait_for("the prompt", is_at_prompt);
+    // Wine's console turns off the terminal's own line editing only after it has shown the prompt.
+    if is_windows() {
+        wait_until(|| terminal.is_raw());
+    }
     terminal
 }
 

@@ -105,6 +105,14 @@ impl Terminal {
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
     }
 
+    /// Whether keys reach the program as they are typed, rather than a line at a time.
+    pub fn is_raw(&self) -> bool {
+        #[cfg(unix)]
+        return self.master.get_termios().unwrap().local_flags.bits() & libc::ICANON == 0;
+        #[cfg(not(unix))]
+        true
+    }
+
     pub fn process(&self) -> u32 {
         self.child.process_id().unwrap()
     }

@@ -1,6 +1,6 @@
 //! The viewer, driven through a pseudo-terminal.
 
-use crate::support::{Home, assert_has, signal, wait_until};
+use crate::support::{Home, assert_has, is_windows, signal, wait_until};
 use crate::terminal::Terminal;
 
 const UP: &str = "\x1b[A";
@@ -347,8 +347,9 @@ fn a_board_is_played_on_against_the_engine() {
 fn the_viewer_says_what_it_lacks() {
     let home = Home::new();
     home.run(&["-e", "life.new():view()"]).failed(1, "the viewer needs a terminal");
-    #[cfg(target_os = "linux")]
-    home.run(&["view", "--window", "acorn"]).failed(1, "there is no display");
+    if cfg!(target_os = "linux") && !is_windows() {
+        home.run(&["view", "--window", "acorn"]).failed(1, "there is no display");
+    }
 }
 
 #[test]
