@@ -17,7 +17,6 @@ fn warnings_are_on_from_the_place_of_the_flag() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_environment_can_be_ignored() {
     let home = Home::new();
     home.write("far/mine.lua", "return 7").write(&setting("init.lua"), "print 'start-up'");

@@ -208,7 +208,6 @@ fn edit_opens_the_last_input_and_runs_what_comes_back() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_users_start_up_file_modules_and_patterns_are_found() {
     let home = Home::new();
     home.write(&setting("init.lua"), "local mine = require 'mine'\nerror 'oops'")

@@ -30,7 +30,12 @@ pub fn has_signal(name: &str) -> bool {
 
 /// The path, in a [`Home`], of one of the user's settings.
 pub fn setting(name: &str) -> String {
-    format!("{}/{name}", if is_windows() { "gridlab/config" } else { ".config/gridlab" })
+    let folder = match (is_windows(), cfg!(target_os = "macos")) {
+        (true, _) => "gridlab/config",
+        (_, true) => "Library/Application Support/gridlab",
+        _ => ".config/gridlab",
+    };
+    format!("{folder}/{name}")
 }
 
 /// The path, in a [`Home`], of the prompt's history.

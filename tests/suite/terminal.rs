@@ -107,10 +107,7 @@ impl Terminal {
 
     /// Whether keys reach the program as they are typed, rather than a line at a time.
     pub fn is_raw(&self) -> bool {
-        #[cfg(unix)]
-        return self.master.get_termios().unwrap().local_flags.bits() & libc::ICANON == 0;
-        #[cfg(not(unix))]
-        true
+        self.master.get_termios().unwrap().local_flags.bits() & libc::ICANON == 0
     }
 
     pub fn process(&self) -> u32 {
